@@ -1,0 +1,1 @@
+"""Precision scope, batching, factorisation, the optimiser and the compilation cache."""

@@ -1,0 +1,117 @@
+"""Running many independent items: `vmap` on a GPU, one thread a core on a CPU.
+
+On a CPU, `vmap` over a Cholesky factorisation inside a loop is slow and can deadlock.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+import jax
+import numpy as np
+import scipy.linalg  # noqa: F401  (loads the LAPACK that JAX calls, so that it can be limited)
+from threadpoolctl import ThreadpoolController
+
+from jaxcure.numerics.precision import in_float64
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_worker = threading.local()
+
+
+def on_cpu() -> bool:
+    """Whether new computations go to the CPU."""
+    device = jax.config.jax_default_device
+    return (getattr(device, "platform", device) or jax.default_backend()) == "cpu"
+
+
+def core_count() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def bucket(size: int, smallest: int = 32) -> int:
+    """The padded size for `size`: four steps to each doubling, so that few shapes compile."""
+    step = max(smallest // 2, 2 ** (max(size - 1, 1).bit_length() - 3), 1)
+    return max(smallest, -(-size // step) * step)
+
+
+def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Yield `function(item)` in order, computed in float64 on every core.
+
+    A nested call runs in its caller's thread. On an error or Ctrl-C, waiting items are dropped
+    and running ones stop at their next nested item.
+    """
+    items = list(items)
+    if hasattr(_worker, "cancelled"):
+        for item in items:
+            if _worker.cancelled.is_set():
+                raise CancelledError
+            yield function(item)
+        return
+    if len(items) == 1:  # leaves the cores to any nested call
+        yield in_float64(function)(items[0])
+        return
+
+    cancelled = threading.Event()
+    device = jax.config.jax_default_device
+
+    @in_float64
+    def work(item: Item) -> Result:
+        _worker.cancelled = cancelled
+        with jax.default_device(device):
+            return function(item)
+
+    with _blas().limit(limits=1), ThreadPoolExecutor(core_count()) as pool:
+        try:
+            yield from pool.map(work, items)
+        finally:
+            cancelled.set()
+            pool.shutdown(cancel_futures=True)
+
+
+def map_batched(
+    function: Callable[..., Result], items: Sequence[tuple[Any, ...]], gpu_batch: int = 256
+) -> Iterator[Result]:
+    """Yield `function(*item)` as NumPy, in order. Items are pytrees of equal shapes.
+
+    `function` is jitted here and cached by identity, so pass the same object each time.
+    """
+    if on_cpu():
+        compiled = _jitted(function)
+        yield from in_threads(lambda item: jax.device_get(compiled(*item)), items)
+    else:
+        yield from map_vectorised(function, items, gpu_batch)
+
+
+def map_vectorised(
+    function: Callable[..., Result], items: Sequence[tuple[Any, ...]], batch: int
+) -> Iterator[Result]:
+    """`map_batched` through `vmap`, with batches padded to a power of two."""
+    compiled = in_float64(_vectorised(function))
+    for start in range(0, len(items), batch):
+        chunk = list(items[start : start + batch])
+        padding = min(batch, 2 ** (len(chunk) - 1).bit_length()) - len(chunk)
+        stacked = jax.tree.map(lambda *leaves: np.stack(leaves), *chunk, *chunk[:1] * padding)
+        leaves, structure = jax.tree.flatten(jax.device_get(compiled(*stacked)))
+        for row in range(len(chunk)):
+            yield jax.tree.unflatten(structure, [leaf[row] for leaf in leaves])
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@cache
+def _jitted(function: Callable[..., Result]) -> Callable[..., Result]:
+    return jax.jit(function)
+
+
+@cache
+def _vectorised(function: Callable[..., Result]) -> Callable[..., Result]:
+    return jax.jit(jax.vmap(function))

@@ -1,0 +1,27 @@
+"""The compilation cache on disk. Only the command line and workers turn it on."""
+
+import os
+import warnings
+from pathlib import Path
+
+import jax
+import platformdirs
+
+
+def enable_compilation_cache() -> None:
+    """Keep compiled programs between runs, in `JAXCURE_CACHE` or the user's cache folder.
+
+    Whoever can write to the cache can run code, so a folder that others can write to is not used.
+    """
+    folder = Path(os.environ.get("JAXCURE_CACHE") or platformdirs.user_cache_dir("jaxcure"))
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        status = folder.stat()
+    except OSError:
+        return
+    if os.name == "posix" and (status.st_uid != os.getuid() or status.st_mode & 0o022):
+        return
+    # A damaged or unwritable entry only costs a compilation.
+    warnings.filterwarnings("ignore", message="Error .* persistent compilation cache")
+    jax.config.update("jax_compilation_cache_dir", str(folder))
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.0)
