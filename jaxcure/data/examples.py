@@ -1,0 +1,41 @@
+"""Tiny real tables for the demo. All are in the public domain, as statsmodels states."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from jaxcure.data.table import read_table
+
+
+@dataclass(frozen=True)
+class Example:
+    """A two-column table. In a pair, the first column is the cause."""
+
+    name: str
+    description: str
+    credit: str
+
+    @property
+    def path(self) -> Path:
+        return Path(__file__).with_name("example_tables") / f"{self.name}.csv"
+
+    def read(self) -> pd.DataFrame:
+        return read_table(self.path)
+
+
+ENGEL = Example(
+    "engel",
+    "Yearly income and food spending, in francs, of 235 Belgian households",
+    "Engel (1857), as used by Koenker and Bassett, Econometrica 50 (1982)",
+)
+STACKLOSS = Example(
+    "stackloss",
+    "Air flow into a nitric acid plant and the ammonia that it lost, on 21 days",
+    "Brownlee, Statistical Theory and Methodology in Science and Engineering (1965)",
+)
+CO2 = Example(
+    "co2",
+    "Carbon dioxide at Mauna Loa in ppm, monthly means of weekly values, 1990 to 2001",
+    "Keeling and Whorf (2004), Carbon Dioxide Information Analysis Center",
+)
