@@ -1,0 +1,67 @@
+"""The marginal likelihood of a zero-mean Gaussian process."""
+
+import math
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, ArrayLike, Float
+
+from jaxcure.kernels.base import Kernel, Points
+from jaxcure.numerics.linalg import cholesky, invert_lower, matmul, solve_lower
+
+Matrix = Float[Array, "n n"]
+Vector = Float[Array, "n"]
+
+
+def log_evidence(kernel: Kernel, x: Points, y: ArrayLike, noise: ArrayLike = 0.0) -> Array:
+    """log p(y | x). `noise` is a known standard deviation, for all rows or for each.
+
+    NaN if the covariance is not positive definite in the precision of `x`.
+    """
+    matrix = covariance(kernel, x, noise)
+    return -_surprise(matrix, jnp.asarray(y, matrix.dtype))
+
+
+def covariance(kernel: Kernel, x: Points, noise: Any = 0.0) -> Any:
+    """The covariance of the observations at `x`."""
+    gram = kernel.gram(x)
+    xp = gram.__array_namespace__()
+    return gram + xp.diag(xp.broadcast_to(xp.asarray(noise, gram.dtype) ** 2, gram.shape[:1]))
+
+
+def row_surprises(factor: Any, whitened: Any) -> Any:
+    """−log p(yᵢ | earlier rows), from the Cholesky factor L and L⁻¹y."""
+    log = np.log if isinstance(factor, np.ndarray) else jnp.log
+    return log(factor.diagonal()) + (whitened**2 + math.log(2 * math.pi)) / 2
+
+
+def surprise_and_gradient(factor: Matrix, y: Vector, scored: Vector) -> tuple[Array, Matrix]:
+    """−log p(scored rows | the rows before them), and its gradient in the covariance.
+
+    `scored` is 0 for leading rows that are only conditioned on, then 1. With every row scored,
+    the gradient is (K⁻¹ − ααᵀ)/2.
+    """
+    inverse = invert_lower(factor)
+    whitened = matmul(inverse, y)
+    alpha, given = matmul(whitened, inverse), matmul(whitened * (1 - scored), inverse)
+    precision = matmul(inverse.T, scored[:, None] * inverse)
+    gradient = (precision - jnp.outer(alpha, alpha) + jnp.outer(given, given)) / 2
+    return jnp.sum(scored * row_surprises(factor, whitened)), gradient
+
+
+@jax.custom_jvp
+def _surprise(matrix: Matrix, y: Vector) -> Array:
+    factor = cholesky(matrix)
+    return row_surprises(factor, solve_lower(factor, y)).sum()
+
+
+@_surprise.defjvp
+def _surprise_tangent(primals: tuple[Matrix, Vector], tangents: tuple[Matrix, Vector]) -> Any:
+    """The closed form is several times cheaper than differentiating the factorisation."""
+    (matrix, y), (matrix_dot, y_dot) = primals, tangents
+    factor = jnp.linalg.cholesky(matrix)
+    value, gradient = surprise_and_gradient(factor, y, jnp.ones_like(y))
+    alpha = solve_lower(factor, solve_lower(factor, y), transpose=True)
+    return value, jnp.sum(gradient * matrix_dot) + jnp.sum(alpha * y_dot)

@@ -1,0 +1,44 @@
+"""Cholesky algebra that follows its input: NumPy in, NumPy out, with nothing to compile."""
+
+from typing import Any
+
+import jax.numpy as jnp
+import jax.scipy.linalg
+import numpy as np
+import scipy.linalg
+from jaxtyping import Array, Float
+
+_SMALLEST_SPLIT = 96
+
+
+def cholesky(matrix: Any) -> Any:
+    """The lower factor; NaN if `matrix` is not positive definite."""
+    if not isinstance(matrix, np.ndarray):
+        return jax.lax.linalg.cholesky(matrix, symmetrize_input=False)
+    try:
+        return scipy.linalg.cholesky(matrix, lower=True, check_finite=False)
+    except np.linalg.LinAlgError:
+        return np.full_like(matrix, np.nan)
+
+
+def solve_lower(factor: Any, right: Any, transpose: bool = False) -> Any:
+    """L⁻¹·right, or L⁻ᵀ·right."""
+    on_host = isinstance(factor, np.ndarray) and isinstance(right, np.ndarray)
+    library: Any = scipy.linalg if on_host else jax.scipy.linalg
+    return library.solve_triangular(factor, right, int(transpose), lower=True, check_finite=False)
+
+
+def matmul(left: Array, right: Array) -> Array:
+    """A product at full precision: a GPU would round float32 to ten bits."""
+    return jnp.matmul(left, right, precision="highest")
+
+
+def invert_lower(factor: Float[Array, "n n"]) -> Float[Array, "n n"]:
+    """L⁻¹ by halves, which turns most of the work into matrix products and skips the zeros."""
+    size = len(factor)
+    if size <= _SMALLEST_SPLIT:
+        return solve_lower(factor, jnp.eye(size, dtype=factor.dtype))
+    half = size // 2
+    top, bottom = invert_lower(factor[:half, :half]), invert_lower(factor[half:, half:])
+    corner = -matmul(bottom, matmul(factor[half:, :half], top))
+    return jnp.block([[top, jnp.zeros_like(corner.T)], [corner, bottom]])

@@ -1,0 +1,72 @@
+import os
+import subprocess
+import sys
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jaxcure.numerics.batching import bucket, in_threads, map_batched, map_vectorised
+from jaxcure.numerics.optimise import descend, minimise, start_descent
+
+
+def rosenbrock(p):
+    return jnp.sum(100 * (p[1:] - p[:-1] ** 2) ** 2 + (1 - p[:-1]) ** 2)
+
+
+def test_minimises_freely_and_in_a_box(float64):
+    start = jnp.array([-1.2, 1.0])
+    np.testing.assert_allclose(minimise(rosenbrock, start, 300).position, [1, 1], atol=1e-2)
+    boxed = minimise(rosenbrock, start, 300, upper=jnp.array([0.5, 2.0]))
+    np.testing.assert_allclose(boxed.position, [0.5, 0.25], atol=1e-2)
+
+
+def test_resuming_equals_running_on(float64):
+    run = jax.jit(lambda state, steps: descend(jax.value_and_grad(rosenbrock), state, steps))
+    start = start_descent(jnp.array([-1.2, 1.0]))
+    np.testing.assert_array_equal(run(run(start, 7), 8).position, run(start, 15).position)
+
+
+def test_backs_away_from_nan_and_gives_up_on_a_nan_start():
+    solve = jax.jit(lambda start: minimise(lambda p: jnp.sum(5 * p - jnp.log(p)), start))
+    assert solve(jnp.array([0.9])).position[0] == pytest.approx(0.2, abs=1e-2)
+    assert solve(jnp.array([-1.0])).value == np.inf
+
+
+@given(st.integers(1, 10**6))
+def test_buckets_waste_little(size):
+    assert size <= bucket(size) <= max(size + 32, 1.25 * size)
+
+
+def test_threads_and_vmap_agree_in_float64():
+    def total(values):
+        return {"sum": values.sum()}
+
+    items = [(np.full(3, 1 + i * 1e-12),) for i in range(7)]
+    expected = [values.sum() for (values,) in items]
+    for results in (map_batched(total, items), map_vectorised(total, items, batch=4)):
+        np.testing.assert_allclose([each["sum"] for each in results], expected, rtol=1e-15)
+    assert not jax.config.jax_enable_x64
+
+
+def test_nested_threads_keep_order_and_pass_errors_on():
+    nested = in_threads(lambda i: list(in_threads(lambda j: i * j, range(3))), range(3))
+    assert list(nested) == [[0, 0, 0], [0, 1, 2], [0, 2, 4]]
+    with pytest.raises(ZeroDivisionError):
+        list(in_threads(lambda i: 1 / i, range(3)))
+
+
+@pytest.mark.parametrize(("mode", "used"), [(0o700, True), (0o777, False)])
+def test_cache_is_used_only_where_others_cannot_write(tmp_path, mode, used):
+    tmp_path.chmod(mode)
+    code = (
+        "import jax; from jaxcure.numerics.cache import enable_compilation_cache as enable;"
+        "enable(); jax.jit(lambda x: x + 1)(1)"
+    )
+    subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | {"JAXCURE_CACHE": str(tmp_path)}, check=True
+    )
+    assert any(tmp_path.iterdir()) == used
