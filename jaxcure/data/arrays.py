@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from jaxcure.data.cells import quoted
+from jaxcure.data.cells import quoted, refuse_text
 from jaxcure.data.columns import type_column
 from jaxcure.data.limits import check_shape
 from jaxcure.data.numbers import decimal_mark, refuse_infinities, refuse_missing_codes
@@ -50,9 +50,7 @@ def line_up(x: Any, y: Any = None, *, keep_missing_inputs: bool = False) -> Rows
         inputs, output = to_frame(x), to_series(y, "y")
         _refuse_mismatch(inputs, output, labelled=_is_pandas(x) and _is_pandas(y))
         inputs.index = output.index
-    if output.dtype == "category":
-        example = quoted(output.dropna().iloc[0])
-        raise InputError(f"column {quoted(output.name)} holds text such as {example}, not numbers")
+    refuse_text(output)
     known = inputs.notna().any(axis=1) if keep_missing_inputs else inputs.notna().all(axis=1)
     complete = known.to_numpy() & output.notna().to_numpy()
     if not complete.all():
@@ -102,7 +100,8 @@ def _as_frame(values: Any, name: str) -> pd.DataFrame:
     if hasattr(values, "to_pandas"):
         values = values.to_pandas()
     if isinstance(values, pd.Index):
-        values = values.to_frame(index=False, name=[level or name for level in values.names])
+        several = values.nlevels > 1
+        values = values.to_frame(index=False) if several else pd.Series(values)
     if isinstance(values, pd.Series):
         values = values.to_frame(name if values.name in (None, "") else values.name)
     if not isinstance(values, pd.DataFrame):

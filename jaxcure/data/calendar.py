@@ -23,12 +23,12 @@ def names_time(name: object, words: str = _TIME_NAME) -> bool:
     return any(re.fullmatch(words, word) for word in re.findall(r"[^\W\d_]+", str(name).lower()))
 
 
-def numbers_as_dates(numbers: pd.Series, notes: list[str]) -> pd.Series:
+def numbers_as_dates(numbers: pd.Series, leading: bool, notes: list[str]) -> pd.Series:
     """Dates, where the numbers are 20240131, 202401, 2024.01, Unix times or spreadsheet days."""
     name, known = numbers.name, numbers.dropna()
     named = names_time(name, _DATE_NAME)
     ordered = known.is_monotonic_increasing or known.is_monotonic_decreasing
-    if known.empty or not (named or (ordered and len(known) > 12)):
+    if known.empty or not (named or (leading and ordered and len(known) > 12)):
         return numbers
     low, high = known.min(), known.max()
     dates = None
@@ -36,12 +36,11 @@ def numbers_as_dates(numbers: pd.Series, notes: list[str]) -> pd.Series:
         digits = (known * scale).round(6)
         if 1800 * size < low * scale <= high * scale < 2200 * size and (digits % 1 == 0).all():
             found = pd.to_datetime(digits.astype(int).astype(str), format=form, errors="coerce")
-            if found.notna().all():
+            if found.notna().all() and (named or found.dt.month.nunique() > 1):
                 dates = found
+    stamped = names_time(name, "date|timestamp|datetime|epoch" + "|time|dt|ts" * ordered)
     for unit, size in (("s", 1), ("ms", 1e3), ("us", 1e6), ("ns", 1e9)):
-        if names_time(name, "date|time|timestamp|datetime|epoch|dt|ts") and (
-            3e8 * size < low <= high < 4e9 * size
-        ):
+        if stamped and 3e8 * size < low <= high < 4e9 * size:
             dates = pd.to_datetime(known, unit=unit).dt.round("us").dt.as_unit("us")
     if str(name).lower() in ("date", "datetime") and 15_000 < low <= high < 60_000:
         dates = pd.to_datetime(known, unit="D", origin="1899-12-30").dt.round("s").dt.as_unit("us")
@@ -76,8 +75,9 @@ def join_date_parts(table: pd.DataFrame) -> tuple[pd.Series, list[str]] | None:
         return None
     given = table[list(found.values())].dropna()
     dates = pd.to_datetime(pd.DataFrame({"day": 1, **parts}).loc[given.index], errors="coerce")
-    bad = given[dates.isna()].astype(str).agg(" ".join, axis=1) if dates.hasnans else dates[:0]
-    refuse_cells(bad.rename(", ".join(given)), "is not a date")
+    if dates.hasnans:
+        bad = given[dates.isna()].astype(str).agg(" ".join, axis=1).str.replace(".0", "")
+        refuse_cells(bad.rename(", ".join(given)), "is not a date")
     return dates.dt.as_unit("us").reindex(table.index), list(given)
 
 

@@ -44,6 +44,22 @@ def is_missing(cells: pd.Series) -> pd.Series:
     return cells.isna() | cells.str.lower().isin(MISSING_MARKS)
 
 
+def is_comment(cells: pd.Series) -> pd.Series:
+    marked = cells.str.contains(r"^(?:#|//|%)")
+    return marked & ~is_missing(cells) if marked.any() else marked
+
+
+class Kinds:
+    """What each cell of a few rows holds: a value (number or date), a word, or nothing."""
+
+    def __init__(self, rows: pd.DataFrame) -> None:
+        cells = pd.Series(rows.to_numpy().ravel(), dtype=str)
+        self.filled = (cells.fillna("") != "").to_numpy().reshape(rows.shape)
+        self.value = is_value(cells).to_numpy().reshape(rows.shape)
+        self.word = ~self.value & ~is_missing(cells).to_numpy().reshape(rows.shape)
+        self.comment = is_comment(rows.iloc[:, 0]).to_numpy()
+
+
 def spread(cells: pd.Series, count: int = 500) -> pd.Series:
     """A fixed sample from the whole column, in order, that no cycle in the data can fool."""
     if len(cells) <= count:
@@ -59,6 +75,16 @@ def quoted(text: object, width: int = 60) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def refuse_text(column: pd.Series, advice: str = "") -> None:
+    """Raise if a column that must be numbers holds labels."""
+    if column.dtype == "category":
+        labels = spread(column.dropna()).astype(str)
+        example = quoted(labels.iloc[is_value(labels).argmin()])
+        raise InputError(
+            f"column {quoted(column.name)} holds text such as {example}, not numbers{advice}"
+        )
 
 
 def refuse_cells(bad: pd.Series, problem: str) -> None:

@@ -23,7 +23,7 @@ def type_column(
         cells = cells.mask(cells.str.lower().isin([mark.lower() for mark in missing]))
     absent = is_missing(cells)
     filled = cells.mask(absent) if absent.any() else cells
-    sample = spread(filled.dropna())
+    sample = spread(filled if absent.mean() < 0.5 else filled.dropna()).dropna()
     if date_format and fits_format(sample, date_format):
         return parse_dates(filled, notes, date_format)
     if looks_like_dates(sample):

@@ -38,8 +38,12 @@ _REWRITES = (
 
 
 def looks_like_dates(cells: pd.Series) -> bool:
+    """Whether most cells are shaped like dates and, unlike age groups, many do parse as dates."""
     sample = spread(cells).dropna()
-    return len(sample) > 0 and matches(sample, DATE_LIKE).mean() > 0.5
+    if sample.empty or matches(sample, DATE_LIKE).mean() <= 0.5:
+        return False
+    text = _respell(sample)
+    return _parse(text, _best_formats(text)[0]).notna().mean() > 0.3
 
 
 def parse_dates(cells: pd.Series, notes: list[str], date_format: str | None = None) -> pd.Series:
@@ -76,7 +80,20 @@ def _respell(cells: pd.Series) -> pd.Series:
         if sample.str.contains(sign, case=False).any():
             for pattern, replacement in rewrites:
                 cells = cells.str.replace(f"(?i){pattern}", replacement, regex=True)
+    if matches(sample, r"\d{4}[-/]\d\d").all() and _are_split_years(sample):
+        return cells.str.replace(r"^(\d{4})[-/]\d\d$", r"\1-01", regex=True)
+    clocks = sample.str.extract(f" ({CLOCK})$")[0].dropna()
+    if len(clocks) and not matches(sample, _ISO).all():  # spreadsheets leave out midnight
+        midnight = " " + re.sub(r"\d", "0", clocks.iloc[0])
+        timed = cells.str.contains(":", regex=False)
+        return cells if timed.all() else cells.where(timed, cells + midnight)
     return cells
+
+
+def _are_split_years(cells: pd.Series) -> bool:
+    """2000-01, 2001-02 are financial years, not months."""
+    start, end = cells.str[:4].astype(int), cells.str[5:].astype(int)
+    return start.nunique() > 1 and ((start + 1) % 100 == end).all()
 
 
 def _best_formats(sample: pd.Series) -> list[str]:
@@ -117,6 +134,9 @@ def _formats_of(cell: str) -> list[str]:
 
 def _parse(text: pd.Series, form: str) -> pd.Series:
     """NaT where a cell does not fit. Offsets that change with the clocks give UTC."""
+    # pandas would take "now", "today" and, as ISO, a bare year among full dates.
+    loose = text.str.len() < 6 if form == "ISO8601" else text.isin(["now", "today"])
+    text = text.mask(loose) if loose.any() else text
     try:
         return pd.to_datetime(text, format=form, errors="coerce")
     except (ValueError, re.error) as error:

@@ -44,6 +44,9 @@ def split_text(text: str, separator: str | None) -> tuple[pd.DataFrame, str]:
         grid = _parse(text.replace(f'{mark} "', f'{mark}"'), mark, widths)
         if len(grid) < lines and '"' in text:
             _refuse_open_quote(text, mark)
+    except pa.ArrowInvalid:
+        _refuse_open_quote(text, mark)
+        raise
     except csv.Error as error:
         raise InputError(f"it is not a table of text: {error}") from error
     return grid, separator
@@ -57,7 +60,7 @@ def _find_separator(head: list[str]) -> str:
     def share_of_values(separator: str) -> float:
         rows = _split(lines, separator)
         width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
-        cells = [cell.strip() for row in rows if len(row) > 1 for cell in row[:50]]
+        cells = [cell.strip() for row in rows for cell in row[:50]]
         words = [cell for cell in cells if not _VALUE.fullmatch(cell[:100])]
         splits_prose = (
             separator == SPACES
@@ -67,8 +70,10 @@ def _find_separator(head: list[str]) -> str:
 
     shares = {separator: share_of_values(separator) for separator in ("\t", ";", "|", ",", SPACES)}
     only_dates = all(re.fullmatch(DATE_LIKE, line, re.IGNORECASE) for line in lines[:-5])
-    if not any(shares.values()) or (only_dates and len(lines) > 5):
-        return "\t" if lines else ","
+    if only_dates and len(lines) > 5:
+        return "\t"
+    if not any(shares.values()):
+        return ","
     # Spaces also turn up inside cells, so they must do clearly better than a real separator.
     shares[SPACES] *= 0.8
     return max(shares, key=shares.__getitem__)
@@ -97,7 +102,7 @@ def _parse(text: str, separator: str, widths: list[int]) -> pd.DataFrame:
     data = (text if text.endswith("\n") else text + "\n").encode()
     grid = pyarrow.csv.read_csv(
         pa.BufferReader(data),
-        pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=1 << 22, column_names=names),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,
@@ -113,7 +118,7 @@ def _parse(text: str, separator: str, widths: list[int]) -> pd.DataFrame:
         return grid
     rows = (next(csv.reader(line, delimiter=separator)) for line in ragged.values())
     # What lies past the widest row of the head shares one column: one line cannot widen them all.
-    cut = [[*row[:widest], *islice(filter(None, row[widest:]), 1)] for row in rows]
+    cut = [dict(enumerate([*row[:widest], *islice(filter(None, row[widest:]), 1)])) for row in rows]
     return pd.concat([grid, pd.DataFrame(cut, list(ragged), dtype=str)]).sort_index()
 
 

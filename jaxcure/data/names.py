@@ -1,4 +1,4 @@
-"""Finding a table's columns: by name, by position, or by what they hold."""
+"""Finding a table's columns: by name or by position."""
 
 import difflib
 import unicodedata
@@ -11,8 +11,6 @@ from jaxcure.errors import InputError
 
 Column = str | int
 """A column's name, in any letter case, or its position counted from 1."""
-
-_ROW_LABELS = {"id", "index", "idx", "row", "rownames", "no", "no.", "#", "unnamed: 0"}
 
 
 def find_column(table: pd.DataFrame, wanted: Column) -> str:
@@ -53,40 +51,5 @@ def refuse_faults(table: pd.DataFrame, names: Iterable[str]) -> None:
             raise InputError(fault)
 
 
-def candidates(table: pd.DataFrame, taken: Sequence[str], needed: int) -> list[str]:
-    """The columns left to choose from, without row numbers and constants if enough remain.
-
-    An unreadable column counts, so that a typo in it never shifts the choice to another.
-    """
-    left = [name for name in table if name not in (*taken, *table.attrs.get("date_parts", ()))]
-    for is_useless in (_is_empty, _is_row_label, _is_constant):
-        rest = [name for name in left if not is_useless(table, name)]
-        if len(measured(table, rest)) >= needed:
-            left = rest
-    return left
-
-
-def measured(table: pd.DataFrame, names: Iterable[str]) -> list[str]:
-    """Those of the columns that hold, or were meant to hold, numbers or dates."""
-    faults = table.attrs.get("faults", {})
-    return [name for name in names if table[name].dtype.kind in "fM" or name in faults]
-
-
 def _plain(name: Column) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().replace("_", " ").split())
-
-
-def _is_empty(table: pd.DataFrame, name: str) -> bool:
-    return table[name].isna().all()
-
-
-def _is_constant(table: pd.DataFrame, name: str) -> bool:
-    return table[name].nunique() <= 1
-
-
-def _is_row_label(table: pd.DataFrame, name: str) -> bool:
-    column = table[name]
-    if name == "column 1" and column.dtype.kind == "f":
-        counts = column.iloc[0] in (0, 1) and (column.diff().iloc[1:] == 1).all()
-        return counts or ("column 2" not in table and (column % 1 == 0).all() and column.is_unique)
-    return name.lower() in _ROW_LABELS and column.is_unique

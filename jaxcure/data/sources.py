@@ -23,6 +23,8 @@ from jaxcure.errors import InputError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
+# A table of numbers has too few letters to tell one legacy code page from another.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 def _open_zip(path: Path) -> Any:
@@ -48,22 +50,27 @@ UNREADABLE = (
 )
 
 
-def read_text(path: Path, encoding: str | None) -> str:
+def read_text(path: Path, encoding: str | None, notes: list[str]) -> str:
     """The text of a file, compressed or not, or of standard input if the path is `-`."""
     if str(path) == "-":
-        data = _read_capped(sys.stdin.buffer)
+        data = sys.stdin.buffer.read(limits.MAX_FILE_BYTES + 1)
     else:
         limits.check_bytes(path.stat().st_size)
         with _OPENERS.get(path.suffix.lower(), lambda plain: plain.open("rb"))(path) as stream:
-            data = _read_capped(stream)
+            data = stream.read(limits.MAX_FILE_BYTES + 1)
+    limits.check_bytes(len(data))
     if encoding:
         try:
             return data.decode(encoding)
         except LookupError as error:
             raise InputError(f"{quoted(encoding)} is not a text encoding") from error
-    text = charset_normalizer.from_bytes(data).best()
+    text = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
     if text is None:
-        raise InputError("it is not text in a known encoding; if it is text, pass --encoding")
+        raise InputError(
+            "it is not Unicode or Western European text; if it is text, pass --encoding"
+        )
+    if text.encoding == "cp1252":
+        notes.append("read the text as Western European (cp1252); --encoding changes that")
     return str(text)
 
 
@@ -80,7 +87,7 @@ def read_sheet(path: Path, sheet: str | None, notes: list[str]) -> pd.DataFrame:
         if not wanted:
             raise InputError(f"it has no sheet {quoted(sheet)}; its sheets are {listing}")
         for name in wanted:
-            cells = book.get_sheet_by_name(name)
+            cells = book.get_sheet_by_name(name, load_merged_cells=False)
             limits.check_shape(cells.total_height + 1, cells.total_width + 1)
             rows = cells.to_python(skip_empty_area=False)
             if sum(any(not isinstance(cell, str) for cell in row) for row in rows) > 2:
@@ -101,14 +108,6 @@ def read_parquet(path: Path) -> pd.DataFrame:
         table = file.read().to_pandas()
     counts_rows = table.index.name is None and table.index.dtype.kind == "i"
     return table.reset_index(drop=counts_rows, allow_duplicates=True)
-
-
-def _read_capped(stream: Any) -> bytes:
-    data = io.BytesIO()
-    while block := stream.read(1 << 24):
-        data.write(block)
-        limits.check_bytes(data.tell())
-    return data.getvalue()
 
 
 def _cell_text(cell: Any) -> str:

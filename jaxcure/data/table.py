@@ -11,7 +11,8 @@ from jaxcure.data.calendar import join_date_parts, numbers_as_dates
 from jaxcure.data.cells import quoted
 from jaxcure.data.columns import as_labels, mask_codes, type_column
 from jaxcure.data.delimited import split_text
-from jaxcure.data.layout import distinct_names, find_table
+from jaxcure.data.header import distinct_names
+from jaxcure.data.layout import find_table
 from jaxcure.data.numbers import decimal_mark
 from jaxcure.errors import InputError
 from jaxcure.files import PathLike
@@ -60,15 +61,19 @@ def read_table(
     for name, column in cells.items():
         try:
             if name in text:
-                column = type_column(column, notes, decimal, date_format, marks)
+                columns[name] = type_column(column, notes, decimal, date_format, marks)
             else:
-                column = typed(mask_codes(column, marks) if column.dtype.kind in "fi" else column)
-            columns[name] = numbers_as_dates(column, notes) if column.dtype.kind == "f" else column
+                numeric = column.dtype.kind in "fi"
+                columns[name] = typed(mask_codes(column, marks) if numeric else column)
         except InputError as error:
             if strict:
                 raise
             columns[name], faults[name] = as_labels(cells[name].astype(str)), str(error)
-    table = pd.DataFrame(columns)
+    if not any(column.dtype.kind == "M" for column in columns.values()):
+        for position, (name, column) in enumerate(columns.items()):
+            if column.dtype.kind == "f":
+                columns[name] = numbers_as_dates(column, position == 0, notes)
+    table = pd.DataFrame(columns, copy=False)
 
     parts: list[str] = []
     if joined := join_date_parts(table):
@@ -100,7 +105,7 @@ def _read_cells(
         if path.suffix.lower() in sources.WORKBOOKS:
             grid, sep = sources.read_sheet(path, sheet, notes), ""
         else:
-            grid, sep = split_text(sources.read_text(path, encoding), sep)
+            grid, sep = split_text(sources.read_text(path, encoding, notes), sep)
         return find_table(grid, header, sep, notes), sep
     except (InputError, *sources.UNREADABLE) as error:
         name = "standard input" if str(path) == "-" else quoted(path, 200)
