@@ -15,11 +15,11 @@ _HOMES = {
     "cause": "causal",
     "cause_all_pairs": "causal",
     "cause_many": "causal",
-    "Model": "statistician",
-    "backtest": "statistician",
-    "explain": "statistician",
-    "explain_many": "statistician",
-    "load": "statistician",
+    "Model": "statistician.model",
+    "backtest": "statistician.backtesting",
+    "explain": "statistician.api",
+    "explain_many": "statistician.api",
+    "load": "statistician.storage",
     "read_table": "data",
     "write_report": "report",
     "run": "runs",
@@ -31,7 +31,7 @@ __all__ = ["InputError", *_HOMES]
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"jaxcure.{_HOMES[name]}"), name)
-    if name in {*_HOMES.values(), "gp", "kernels", "mcmc", "stats"}:
+    if name in ("causal", "data", "gp", "kernels", "mcmc", "report"):
         return import_module(f"jaxcure.{name}")
     raise AttributeError(f"module 'jaxcure' has no attribute {name!r}")
 

@@ -5,14 +5,19 @@ import sys
 
 import typer
 
+from jaxcure.cli.cause import cause
+from jaxcure.cli.console import plain
+from jaxcure.cli.explain import explain
+from jaxcure.cli.forecast import forecast
 from jaxcure.errors import InputError
 
 app = typer.Typer(
     help="Which variable causes which, and what is going on in this data and what comes next.",
-    no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+for command in (cause, explain, forecast):
+    app.command()(command)
 
 
 def main() -> None:
@@ -21,7 +26,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="jaxcure")
-    except (InputError, OSError) as error:
-        print("jaxcure:", " ".join(str(error).splitlines()), file=sys.stderr)
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="jaxcure", standalone_mode=False))
+    except (InputError, OSError, typer.TyperException) as error:
+        cause = getattr(error, "format_message", error.__str__)()
+        print("jaxcure:", plain(" ".join(cause.splitlines())), file=sys.stderr)
         sys.exit(2)

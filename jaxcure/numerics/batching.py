@@ -75,21 +75,27 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
 
 
 def map_batched(
-    function: Callable[..., Result], items: Sequence[tuple[Any, ...]], gpu_batch: int = 256
+    function: Callable[..., Result],
+    items: Sequence[tuple[Any, ...]],
+    gpu_batch: int = 256,
+    shared: tuple[Any, ...] = (),
 ) -> Iterator[Result]:
-    """Yield `function(*item)` as NumPy, in order. Items are pytrees of equal shapes.
+    """Yield `function(*shared, *item)` as NumPy, in order. Items are pytrees of equal shapes.
 
     `function` is jitted here and cached by identity, so pass the same object each time.
     """
     if on_cpu():
         compiled = _jitted(function)
-        yield from in_threads(lambda item: jax.device_get(compiled(*item)), items)
+        yield from in_threads(lambda item: _to_numpy(compiled(*shared, *item)), items)
     else:
-        yield from map_vectorised(function, items, gpu_batch)
+        yield from map_vectorised(function, items, gpu_batch, shared)
 
 
 def map_vectorised(
-    function: Callable[..., Result], items: Sequence[tuple[Any, ...]], batch: int
+    function: Callable[..., Result],
+    items: Sequence[tuple[Any, ...]],
+    batch: int,
+    shared: tuple[Any, ...] = (),
 ) -> Iterator[Result]:
     """`map_batched` through `vmap`, with batches padded to a power of two."""
     compiled = in_float64(_vectorised(function))
@@ -97,9 +103,13 @@ def map_vectorised(
         chunk = list(items[start : start + batch])
         padding = min(batch, 2 ** (len(chunk) - 1).bit_length()) - len(chunk)
         stacked = jax.tree.map(lambda *leaves: np.stack(leaves), *chunk, *chunk[:1] * padding)
-        leaves, structure = jax.tree.flatten(jax.device_get(compiled(*stacked)))
+        leaves, structure = jax.tree.flatten(_to_numpy(compiled(shared, stacked)))
         for row in range(len(chunk)):
             yield jax.tree.unflatten(structure, [leaf[row] for leaf in leaves])
+
+
+def _to_numpy(result: Result) -> Result:
+    return jax.tree.map(np.asarray, result)
 
 
 @cache
@@ -114,4 +124,4 @@ def _jitted(function: Callable[..., Result]) -> Callable[..., Result]:
 
 @cache
 def _vectorised(function: Callable[..., Result]) -> Callable[..., Result]:
-    return jax.jit(jax.vmap(function))
+    return jax.jit(jax.vmap(lambda shared, item: function(*shared, *item), in_axes=(None, 0)))

@@ -1,0 +1,28 @@
+"""`jaxcure explain`."""
+
+from typing import Any
+
+import jaxcure
+from jaxcure.cli.console import say
+from jaxcure.cli.modelling import Save, fit_models, print_each_as_json, write_each
+from jaxcure.cli.options import File, Json, Report, with_reading_options
+from jaxcure.cli.signatures import with_options_of
+
+
+@with_reading_options
+@with_options_of(fit_models)
+def explain(
+    file: File, as_json: Json = False, report: Report = None, save: Save = None, **options: Any
+) -> None:
+    """Find the trends, cycles, changes and effects in a table, and describe them."""
+    models = fit_models(file, [report, save], **options)
+    write_each(models, save, lambda model, path: model.save(path))
+    if as_json:
+        print_each_as_json({group: model.to_dict() for group, model in models.items()})
+    else:
+        say(
+            "\n\n".join(
+                f"{group}: {model}" if group else str(model) for group, model in models.items()
+            )
+        )
+    write_each(models, report, lambda model, path: jaxcure.write_report(model, path))

@@ -1,0 +1,107 @@
+"""`jaxcure forecast`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import jaxcure
+from jaxcure.cli.console import note, say, show_progress
+from jaxcure.cli.modelling import (
+    Models,
+    Save,
+    check_outputs,
+    fit_models,
+    print_each_as_json,
+    write_each,
+)
+from jaxcure.cli.options import Json, Report, with_reading_options
+from jaxcure.cli.signatures import with_options_of
+from jaxcure.errors import InputError
+
+_SEARCH_DEFAULTS = {"search": True, "seed": 0, "strict": False}
+
+
+@with_reading_options
+@with_options_of(fit_models)
+def forecast(
+    file: Annotated[Path, Argument(metavar="FILE", help="A table, or a saved MODEL.json.")],
+    horizon: Annotated[
+        str | None, Option(metavar="H", help="A number of steps, or a duration: '6 months', 2y.")
+    ] = None,
+    future: Annotated[
+        Path | None, Option(metavar="FILE", help="Predict at the inputs in this table instead.")
+    ] = None,
+    level: Annotated[float, Option(metavar="L", help="The intervals' probability.")] = 0.95,
+    backtest: Annotated[
+        bool, Option("--backtest", help="Also say how past forecasts would have done.")
+    ] = False,
+    as_json: Json = False,
+    report: Report = None,
+    save: Save = None,
+    **options: Any,
+) -> None:
+    """Print a forecast with intervals, as CSV."""
+    import pandas as pd
+
+    from jaxcure.data.export import to_csv
+    from jaxcure.data.horizon import check_level, parse_horizon
+
+    if (horizon is None) == (future is None) or (backtest and future):
+        raise InputError("give either --horizon, such as 12 or '6 months', or --future FILE")
+    check_level(level)
+    if horizon is not None:
+        parse_horizon(horizon)
+    coming = None if future is None else jaxcure.read_table(future, strict=False)
+    if file.suffix.lower() == ".json":
+        check_outputs([report, save], file)
+        models = _saved(file, options)
+    else:
+        models = fit_models(file, [report, save], **options)
+    write_each(models, save, lambda model, path: model.save(path))
+
+    tables = {}
+    for group, model in models.items():
+        note(*(f"{group}: {text}" if group else text for text in model.notes))
+        if coming is None:
+            tables[group] = model.forecast(horizon or 0, level).reset_index(allow_duplicates=True)
+        else:
+            inputs = [axis.name for axis in model.data.axes]
+            predicted = model.predict(coming, level)
+            tables[group] = pd.concat([coming.filter(inputs), predicted], axis=1)
+        if backtest:
+            with show_progress("backtest") as progress:
+                checked = jaxcure.backtest(model, horizon, level=level, progress=progress)
+            note(f"{group}: {checked}" if group else str(checked))
+
+    if as_json:
+        print_each_as_json(
+            {
+                group: models[group].to_dict()
+                | {"level": level, "forecast": table.to_dict("records")}
+                for group, table in tables.items()
+            }
+        )
+    else:
+        joined = tables.get(None)
+        if joined is None:
+            joined = pd.concat(tables, names=[", ".join(options["by"])]).reset_index(
+                0, allow_duplicates=True
+            )
+        say(to_csv(joined).removesuffix("\n"))
+    write_each(
+        models,
+        report,
+        lambda model, path: jaxcure.write_report(model, path, horizon=horizon, level=level),
+    )
+
+
+def _saved(file: Path, options: dict[str, Any]) -> Models:
+    if given := [
+        name for name, value in options.items() if value not in (_SEARCH_DEFAULTS.get(name), [])
+    ]:
+        raise InputError(f"--{given[0].replace('_', '-')} does not apply to a saved model")
+    from jaxcure.numerics.cache import enable_compilation_cache
+
+    enable_compilation_cache()
+    return {None: jaxcure.load(file)}

@@ -1,0 +1,155 @@
+"""From rows to a model: set outliers aside, search, and weigh what was found."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import jax
+import numpy as np
+
+from jaxcure.errors import InputError
+from jaxcure.gp.encoding import MAX_TERMS
+from jaxcure.kernels import CP, CW, Atom, C, Kernel, parse
+from jaxcure.kernels.algebra import term_count, terms
+from jaxcure.kernels.parser import check_value
+from jaxcure.progress import Progress
+from jaxcure.statistician.languages import LANGUAGES, Language, language_of
+from jaxcure.statistician.member import Member
+from jaxcure.statistician.model import Model, Round, fitted_rows
+from jaxcure.statistician.observations import Observations
+from jaxcure.statistician.outliers import Jump, find_jump, find_outliers, is_gross
+from jaxcure.statistician.problem import Problem
+from jaxcure.statistician.race import Candidate
+from jaxcure.statistician.search import Search
+from jaxcure.statistician.settings import Settings
+from jaxcure.statistician.transforms import TRANSFORMS
+
+TEMPERATURE = 3.0
+"""Plain BIC weights are overconfident: every model is wrong, and was chosen on these rows."""
+_OUTLIER_PASSES = 3
+
+
+@dataclass(frozen=True)
+class Analysis:
+    settings: Settings
+    language: Language
+    kernel: Kernel | None = None
+    """Where the search starts, in the data's units."""
+
+    @classmethod
+    def of(
+        cls, settings: Settings, kernel: Kernel | str | None = None, atoms: Any = None
+    ) -> "Analysis":
+        if atoms is not None and settings.language is not None:
+            raise InputError("give either language or atoms, not both")
+        if kernel is None and not settings.search:
+            raise InputError("without a search, a kernel must be given")
+        name = settings.language or settings.preset
+        language = LANGUAGES[name] if atoms is None else language_of(atoms)
+        return cls(settings, language, None if kernel is None else _valid(kernel))
+
+    def run(self, data: Observations, progress: Progress) -> Model:
+        deadline = time.monotonic() + (self.settings.time_limit or math.inf)
+        transforms = self._transforms(data)
+        outliers, jump = np.zeros(0, int), None
+        progress(0.0, "fitting the starting kernels")
+        for passes_left in reversed(range(_OUTLIER_PASSES if self.settings.finds_outliers else 1)):
+            search = self._begin(fitted_rows(data, outliers, jump), transforms, deadline)
+            if not passes_left:
+                break
+            found, late = self._suspects(_member(search.ranking[0]), data, jump)
+            if not len(found) and late is jump:
+                break
+            outliers, jump = np.union1d(outliers, found), late
+        if self.settings.search:
+            search.grow(progress)
+
+        members = self._weighed(search.ranking)
+        if len(outliers):  # the finished model may explain what the first ones could not
+            z = TRANSFORMS[members[0].transform].apply(data.y[outliers])
+            outliers = outliers[is_gross(members[0], data.x[outliers], z)]
+        fitted = fitted_rows(data, outliers, jump)
+        members = tuple(replace(member, data=fitted) for member in members)
+        rounds = tuple(_round(field) for field in search.rounds if field)
+        progress(1.0, "done")
+        return Model(
+            data, members, outliers, jump, rounds, self.settings, time.monotonic() > deadline
+        )
+
+    def _transforms(self, data: Observations) -> list[str]:
+        wanted, lowest = self.settings.transform, data.y.min()
+        if wanted == "log" and lowest <= 0:
+            raise InputError(
+                f"the log transform needs positive values, but {data.y_name!r} has {lowest:g}"
+            )
+        if self.settings.nonnegative and lowest < 0:
+            raise InputError(f"{data.y_name!r} is declared non-negative, but has {lowest:g}")
+        if wanted != "auto":
+            return [wanted]
+        is_free = (
+            self.kernel is None and self.language.open_ended and not self.settings.as_published
+        )
+        # Over a narrow range the logarithm is all but linear.
+        is_wide = (
+            lowest > 0 and data.y.max() > 1.1 * lowest and self.settings.nonnegative is not False
+        )
+        return ["identity", "log"] if is_free and is_wide else ["identity"]
+
+    def _begin(self, data: Observations, transforms: list[str], deadline: float) -> Search:
+        language = self.language.over(data)
+        atoms: set[type[Atom]] = {C, *language.atoms, *CP.gate_kinds, *CW.gate_kinds}
+        for factor in (f for term in (terms(self.kernel) if self.kernel else []) for f in term):
+            if not 0 <= factor.column < len(data.axes):
+                raise InputError(f"the kernel uses column {factor.column}, which x does not have")
+            atoms.add(type(factor))
+        centred = not self.settings.as_published and (self.settings.search or self.kernel is None)
+        problems = [Problem(data, transform, atoms, centred) for transform in transforms]
+        search = Search(problems, language, self.settings, deadline)
+        search.begin(self.kernel)
+        return search
+
+    @staticmethod
+    def _suspects(
+        member: Member, data: Observations, jump: Jump | None
+    ) -> tuple[np.ndarray, Jump | None]:
+        found = find_outliers(member)
+        if jump is None and (jump := find_jump(member)):
+            found = found[member.data.x[found, 0] < jump.start]
+        return np.flatnonzero(data.among(member.data.take(found))) if len(found) else found, jump
+
+    def _weighed(self, ranking: Sequence[Candidate]) -> tuple[Member, ...]:
+        rows = len(ranking[0].problem)
+        most = 1 if self.settings.as_published else 16 if rows <= 600 else 4
+        scores = np.array([candidate.score for candidate in ranking[:most]])
+        weights = np.exp((scores[0] - scores) / (2 * TEMPERATURE))
+        weights = weights[weights > 0.02]
+        return tuple(
+            _member(candidate, float(weight))
+            for candidate, weight in zip(ranking, weights / weights.sum(), strict=False)
+        )
+
+
+def _valid(kernel: Kernel | str) -> Kernel:
+    kernel = parse(kernel) if isinstance(kernel, str) else kernel
+    if not isinstance(kernel, Kernel):
+        raise InputError(f"kernel must be a kernel or its text, not {type(kernel).__name__}")
+    if term_count(kernel) > MAX_TERMS:
+        raise InputError(f"the kernel multiplies out to more than the limit of {MAX_TERMS} terms")
+    kernel = jax.tree.map(float, kernel)
+    for owner, name, role, value, _ in kernel.parameters():
+        check_value(value, f"{type(owner).__name__}'s {name}", role)
+    return kernel
+
+
+def _member(candidate: Candidate, weight: float = 1.0) -> Member:
+    problem = candidate.problem
+    mean = problem.mean if problem.centred else None
+    return Member(
+        problem.data, problem.in_data_units(candidate.kernel), problem.transform, mean, weight
+    )
+
+
+def _round(field: Sequence[Candidate]) -> Round:
+    return Round(len(field), field[0].kernel.structure, field[0].problem.transform, field[0].bic)

@@ -1,0 +1,90 @@
+"""`explain` and `explain_many`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from jaxcure.errors import InputError
+from jaxcure.kernels import Kernel
+from jaxcure.numerics.batching import in_threads
+from jaxcure.numerics.precision import in_float64
+from jaxcure.progress import Progress, silent
+from jaxcure.statistician.analysis import Analysis
+from jaxcure.statistician.model import Model
+from jaxcure.statistician.observations import Observations, observe
+from jaxcure.statistician.settings import check_settings
+
+
+@in_float64
+def explain(
+    x: Any,
+    y: Any = None,
+    *,
+    noise: Any = None,
+    unit: str | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Model:
+    """Find and describe the structure of `y` against `x`.
+
+    Args:
+        x: Numbers, dates, or a table with one column an input. Alone, a Series with x as its index.
+        y: Numbers. Rows with a missing value are left out.
+        noise: A known standard deviation of y, for all rows or for each.
+        unit: What a numeric x is measured in, for the descriptions.
+        effort: "quick", "normal" (the default) or "deep" (the default of the paper's preset).
+        seed: The same seed gives the same model.
+        preset: "paper" for five atoms, raw y, zero mean and one model.
+        variant: "interpretability" multiplies out sums; "accuracy" keeps their shared parameters.
+        language: The name of a restriction, such as "spectral-mixture".
+        atoms: Search over these atoms instead, your own among them.
+        kernel: Start from this kernel or text, in the data's units.
+        search: False fits only `kernel`'s parameters that are not frozen, with a mean of zero.
+        transform: "identity" or "log", instead of letting the evidence choose.
+        nonnegative: Whether y can never be negative. By default, whether it never was.
+        outliers: Whether to leave out gross outliers.
+        time_limit: Seconds after which the best model so far is returned.
+    """
+    return analysis_for(**options).run(observe(x, y, noise, unit), progress)
+
+
+def explain_many(
+    series: Iterable[Any],
+    *,
+    seed: int | Sequence[int] = 0,
+    unit: str | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> list[Model]:
+    """`explain` for each `(x, y)`, `(x, y, noise)` or Series, on every core.
+
+    `seed` is one for all or one each. Every item is checked before any is searched.
+    """
+    items = [item if isinstance(item, tuple | list) else (item, None) for item in series]
+    seeds = list(seed) if isinstance(seed, Iterable) else [seed] * len(items)
+    if len(seeds) != len(items):
+        raise InputError(f"there are {len(items)} series but {len(seeds)} seeds")
+    jobs = []
+    for number, (item, own_seed) in enumerate(zip(items, seeds, strict=True)):
+        analysis = analysis_for(seed=own_seed, **options)
+        try:
+            if len(item) not in (2, 3):
+                raise InputError("it must be a pair (x, y)")
+            jobs.append((analysis, observe(*item, unit=unit)))
+        except InputError as error:
+            raise InputError(f"series {number}: {error}") from error
+    return run_all(jobs, progress)
+
+
+@in_float64
+def run_all(jobs: Sequence[tuple[Analysis, Observations]], progress: Progress) -> list[Model]:
+    if len(jobs) == 1:
+        return [jobs[0][0].run(jobs[0][1], progress)]
+    models = []
+    for model in in_threads(lambda job: job[0].run(job[1], silent), jobs):
+        models.append(model)
+        progress(len(models) / len(jobs), f"{len(models)} of {len(jobs)} series")
+    return models
+
+
+def analysis_for(kernel: Kernel | str | None = None, atoms: Any = None, **choices: Any) -> Analysis:
+    return Analysis.of(check_settings(**choices), kernel, atoms)

@@ -1,0 +1,61 @@
+"""A term of a many-input model in plain English. It speaks of association, never of cause."""
+
+import numpy as np
+
+from jaxcure.kernels import Lin
+from jaxcure.statistician.axes import Categories
+from jaxcure.statistician.evidence import Evidence
+from jaxcure.statistician.phrases import amount, listed, spread
+
+
+def describe_effect(evidence: Evidence) -> str:
+    data, term = evidence.member.data, evidence.term
+    names = listed([data.axes[column].name for column in term.inputs])
+    if term.kind == "noise":
+        size = spread(evidence, float(np.median(evidence.prior_spread)))
+        return (
+            f"Uncorrelated noise whose standard deviation, typically {size}, varies with {names}."
+        )
+    if len(term.inputs) > 1:
+        return (
+            f"An interaction of {names}: how {data.y_name} goes with one depends on the "
+            f"{'other' if len(term.inputs) == 2 else 'others'}. "
+            f"It typically accounts for differences of {spread(evidence, evidence.values.std())}."
+        )
+    order = np.argsort(evidence.x[:, evidence.column], kind="stable")
+    x, values = evidence.x[order], evidence.values[order]
+    low, high = values.argmin(), values.argmax()
+    size = evidence.contrast(x[low], x[high])
+    if not size:
+        return f"A weak association with {names}, whose direction is unclear."
+    if isinstance(evidence.axis, Categories):
+        lowest, highest = evidence.axis.decode(x[[low, high], evidence.column])
+        return (
+            f"{data.y_name} differs by {names}: it tends to be {amount(evidence, size)} higher "
+            f"for {highest}, the highest, than for {lowest}, the lowest."
+        )
+    return f"{data.y_name} tends to {_shape(evidence, x[:, evidence.column], values, names)}."
+
+
+def _shape(evidence: Evidence, x: np.ndarray, values: np.ndarray, name: str) -> str:
+    size, net = float(np.ptp(values)), float(values[-1] - values[0])
+    verb = "rise" if net > 0 else "fall"
+    if period := evidence.term.period:
+        every = evidence.axis.distance(period)
+        return f"cycle with {name}, with a period of {every}, by {amount(evidence, size)}"
+    if evidence.term.kind == "trend" and len(evidence.term.all(Lin)) == 1:
+        step, unit = evidence.axis.rate_unit(float(np.ptp(x)))
+        return f"{verb} linearly with {name}, by {amount(evidence, net * step / np.ptp(x))} {unit}"
+    travel = np.abs(np.diff(values)).sum()
+    if abs(net) > 0.7 * travel:
+        first_half = (np.interp((x[0] + x[-1]) / 2, x, values) - values[0]) / net
+        bend = (
+            ", levelling off" if first_half > 0.7 else ", ever faster" if first_half < 0.3 else ""
+        )
+        return f"{verb} with {name}{bend}, by {amount(evidence, net)} across its range"
+    for extreme, word in ((values.argmax(), "highest"), (values.argmin(), "lowest")):
+        there_and_back = abs(2 * values[extreme] - values[0] - values[-1])
+        if 0 < extreme < len(x) - 1 and there_and_back > 0.75 * travel:
+            place = evidence.axis.point(x[extreme], float(np.ptp(x)) / 50)
+            return f"be {word} where {name} is near {place}, and varies by {amount(evidence, size)}"
+    return f"go up and down with {name}, over a range of {amount(evidence, size)}"

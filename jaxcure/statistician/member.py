@@ -1,0 +1,108 @@
+"""One fitted kernel in the data's units, conditioned on its rows."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from jaxcure.gp import OnHost, Posterior, condition
+from jaxcure.gp.blocks import near_and_far
+from jaxcure.gp.innovations import EXACT_ROWS, Innovations, innovations
+from jaxcure.kernels import Kernel, parameter_count
+from jaxcure.statistician.observations import Observations
+from jaxcure.statistician.transforms import TRANSFORMS
+
+_POINTS_AT_ONCE = 2048
+_LOCAL_ROWS = 512
+_CONTEXT_ROWS = 1536
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """transform(y) − mean is a zero-mean Gaussian process with this kernel."""
+
+    data: Observations
+    kernel: Kernel
+    transform: str
+    mean: float | None
+    """None where no mean was estimated."""
+    weight: float = 1.0
+
+    @cached_property
+    def _transformed(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return TRANSFORMS[self.transform].forward(self.data.y, self.data.noise)
+
+    @property
+    def offset(self) -> float:
+        return self.mean or 0.0
+
+    @cached_property
+    def z(self) -> np.ndarray:
+        """What the kernel models."""
+        return self._transformed[0] - self.offset
+
+    @property
+    def noise(self) -> np.ndarray:
+        """The known standard deviation of each z."""
+        return self._transformed[1]
+
+    @property
+    def is_exact(self) -> bool:
+        return len(self.data) <= EXACT_ROWS
+
+    def innovations(self, backwards: bool = False) -> Innovations:
+        return innovations(self.kernel, self.data.x, self.z, self.noise, backwards=backwards)
+
+    @cached_property
+    def bic(self) -> float:
+        """Of y itself, so that it can be compared between transforms."""
+        surprise = self.innovations().surprise.sum() - self._transformed[2].sum()
+        count = parameter_count(self.kernel) + (self.mean is not None)
+        return float(2 * surprise + count * math.log(len(self.data)))
+
+    @cached_property
+    def overview_rows(self) -> np.ndarray:
+        """All rows or, of long data, a fixed sample in order."""
+        count = len(self.data)
+        if self.is_exact:
+            return np.arange(count)
+        return np.sort(np.random.default_rng(0).choice(count, 2 * EXACT_ROWS // 3, replace=False))
+
+    @cached_property
+    def overview(self) -> Posterior:
+        """The posterior of z given `overview_rows`."""
+        return self.given(self.overview_rows)
+
+    def given(self, rows: np.ndarray) -> Posterior:
+        return condition(OnHost(self.kernel), self.data.x[rows], self.z[rows], self.noise[rows])
+
+    def marginals(
+        self, x_new: np.ndarray, part: Kernel | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and variance of z, or of one additive part of it, at encoded inputs."""
+        moments = np.empty((2, len(x_new)))
+        for points, posterior in self.posteriors(x_new):
+            for start in range(0, len(points), _POINTS_AT_ONCE):
+                chunk = points[start : start + _POINTS_AT_ONCE]
+                moments[:, chunk] = posterior.marginals(x_new[chunk], part and OnHost(part))
+        return moments[0], moments[1]
+
+    def posteriors(self, x_new: np.ndarray) -> Iterator[tuple[np.ndarray, Posterior]]:
+        """Groups of new points, each with the posterior that predicts it.
+
+        Long data conditions on every row around the points, and on ever fewer further away.
+        """
+        if self.is_exact or not self.data.is_series:
+            yield np.arange(len(x_new)), self.overview
+            return
+        count = len(self.data)
+        place = np.searchsorted(self.data.x[:, 0], x_new[:, 0])
+        for block in np.unique(place // _LOCAL_ROWS):
+            points = np.flatnonzero(place // _LOCAL_ROWS == block)
+            first, last = place[points].min(), place[points].max()
+            each_side = _CONTEXT_ROWS // (1 if last == count or first == 0 else 3)
+            before = first - near_and_far(each_side, first)[::-1]
+            after = last - 1 + near_and_far(each_side, count - last)
+            yield points, self.given(np.r_[before, first:last, after])

@@ -1,0 +1,212 @@
+"""What `explain` returns."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from jaxcure.data.horizon import check_level
+from jaxcure.errors import InputError
+from jaxcure.files import PathLike
+from jaxcure.kernels import Kernel
+from jaxcure.statistician.components import Component, decompose
+from jaxcure.statistician.future import future_points
+from jaxcure.statistician.member import Member
+from jaxcure.statistician.mixture import Mixture, Scenario, sample_paths
+from jaxcure.statistician.observations import Observations
+from jaxcure.statistician.outliers import Jump, find_jump, find_outliers
+from jaxcure.statistician.settings import Settings
+from jaxcure.statistician.summary import notes_on, summarise
+from jaxcure.statistician.transforms import TRANSFORMS
+
+if TYPE_CHECKING:
+    from jaxcure.statistician.criticism import Criticism
+
+MAX_PATH_POINTS = 5000
+
+
+class Round(NamedTuple):
+    """The best of one round of the search."""
+
+    candidates: int
+    structure: str
+    transform: str
+    bic: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """The description is of the best model found. Predictions average `members`."""
+
+    data: Observations
+    """Every valid row, also those that the fit leaves out."""
+    members: tuple[Member, ...]
+    """The best first. Each holds the rows that it is conditioned on."""
+    outlier_rows: np.ndarray
+    """Positions in `data`."""
+    jump: Jump | None
+    rounds: tuple[Round, ...]
+    settings: Settings
+    stopped_early: bool = False
+
+    @property
+    def best(self) -> Member:
+        return self.members[0]
+
+    @property
+    def kernel(self) -> Kernel:
+        """Of `best.z` at `best.data.x`: the transformed y, less `best.offset`."""
+        return self.best.kernel
+
+    @property
+    def transform(self) -> str:
+        return self.best.transform
+
+    @property
+    def bic(self) -> float:
+        return self.best.bic
+
+    @property
+    def rows_used(self) -> int:
+        return len(self.data)
+
+    @property
+    def inference(self) -> str:
+        """How the BIC and the predictions are computed."""
+        return "exact" if self.best.is_exact else "vecchia"
+
+    @property
+    def nonnegative(self) -> bool:
+        """Whether predictions are cut off at zero."""
+        if self.settings.nonnegative is not None:
+            return self.settings.nonnegative
+        return not self.settings.as_published and bool(self.best.data.y.min() >= 0)
+
+    @cached_property
+    def components(self) -> list[Component]:
+        return decompose(self.members)
+
+    @property
+    def outliers(self) -> pd.DataFrame:
+        """The rows that the fit leaves out as gross outliers."""
+        return self.data.take(self.outlier_rows).to_frame()
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """The best model of each round of the search."""
+        return pd.DataFrame(self.rounds, columns=Round._fields).rename_axis("round")
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader should know besides the components."""
+        return notes_on(self)
+
+    def predict(self, x_new: Any, level: float = 0.95) -> pd.DataFrame:
+        """The `mean`, `median`, `lower` and `upper` of new observations at `x_new`."""
+        check_level(level)
+        x = self.data.encode(x_new)
+        mixture = self.mixture(x)
+        tails = {"median": 0.5, "lower": (1 - level) / 2, "upper": (1 + level) / 2}
+        columns = {name: mixture.quantile(probability) for name, probability in tails.items()}
+        return pd.DataFrame({"mean": mixture.mean(), **columns}, self.data.index(x_new, x))
+
+    def future(self, horizon: int | str) -> pd.Index:
+        """The next values of x: a number of steps, or a duration such as "6 months"."""
+        return future_points(self.data, horizon)
+
+    def forecast(self, horizon: int | str, level: float = 0.95) -> pd.DataFrame:
+        """`predict` at `future(horizon)`."""
+        future = self.future(horizon)
+        return self.predict(future, level).set_axis(future)
+
+    def sample(self, x_new: Any, count: int = 1, seed: int = 0) -> pd.DataFrame:
+        """Joint draws of new observations, one path a column."""
+        x = self.data.encode(x_new)
+        if len(x) > MAX_PATH_POINTS:
+            raise InputError(f"a path has at most {MAX_PATH_POINTS:,} points, not {len(x):,}")
+        paths = sample_paths(self._scenarios, x, self._floor, count, np.random.default_rng(seed))
+        return pd.DataFrame(paths.T, self.data.index(x_new, x))
+
+    def mixture(self, x: np.ndarray) -> Mixture:
+        """The predictive distribution at encoded inputs."""
+        return Mixture(self._scenarios, x, self._floor)
+
+    def update(self, x: Any, y: Any = None, noise: Any = None) -> "Model":
+        """A model that has also seen these rows. Kernels, parameters and weights stay."""
+        data = self.data.extended(x, y, noise)
+        usable = [each for each in self.members if each.transform != "log" or data.y.min() > 0]
+        if not usable:
+            raise InputError("the model is of log y, but a new value is not positive; search again")
+        outliers, jump = np.zeros(0, int), None
+        if self.settings.finds_outliers:
+            outliers = np.flatnonzero(data.among(self.data.take(self.outlier_rows)))
+            rows = np.delete(np.arange(len(data)), outliers)
+            found = rows[find_outliers(replace(usable[0], data=data.take(rows)))]
+            outliers = np.union1d(outliers, found[~data.take(found).among(self.best.data)])
+            jump = find_jump(replace(usable[0], data=fitted_rows(data, outliers, None)))
+        fitted, total = fitted_rows(data, outliers, jump), sum(each.weight for each in usable)
+        members = tuple(replace(each, data=fitted, weight=each.weight / total) for each in usable)
+        return replace(self, data=data, members=members, outlier_rows=outliers, jump=jump)
+
+    def criticise(self) -> "Criticism":
+        """Check the best model against the data."""
+        return import_module("jaxcure.statistician.criticism").criticise(self)
+
+    def save(self, path: PathLike) -> None:
+        """Write versioned JSON that `jaxcure.load` reads. It holds the data too."""
+        import_module("jaxcure.statistician.storage").save(self, path)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `jaxcure explain --json` prints."""
+        outliers = self.outliers
+        return {
+            "x": [axis.name for axis in self.data.axes],
+            "y": self.data.y_name,
+            "kernel": str(self.kernel),
+            "transform": self.transform,
+            "offset": self.best.offset,
+            "bic": self.bic,
+            "rows_used": self.rows_used,
+            "inference": self.inference,
+            "components": [component.to_dict() for component in self.components],
+            "outliers": [
+                [cell.isoformat() if hasattr(cell, "isoformat") else cell for cell in row]
+                for row in outliers.itertuples(index=False)
+            ],
+            "notes": self.notes,
+        }
+
+    def __repr__(self) -> str:
+        return summarise(self)
+
+    @property
+    def _floor(self) -> float:
+        return 0.0 if self.nonnegative else -math.inf
+
+    @cached_property
+    def _scenarios(self) -> list[Scenario]:
+        if self.jump is None:
+            return [Scenario(member, member.weight) for member in self.members]
+        late, lasts = self.data.take(self.data.x[:, 0] >= self.jump.start), self.jump.probability
+        scenarios = []
+        for member in self.members:
+            z = TRANSFORMS[member.transform].apply(late.y) - member.offset
+            shift = float(np.mean(z - member.marginals(late.x)[0]))
+            # Even a lasting jump is not sure to keep its size.
+            shares = {0.0: 1 - lasts, 0.7: lasts / 4, 1.0: lasts / 2, 1.3: lasts / 4}
+            scenarios += [
+                Scenario(member, member.weight * share, size * shift, self.jump.start)
+                for size, share in shares.items()
+            ]
+        return scenarios
+
+
+def fitted_rows(data: Observations, outlier_rows: np.ndarray, jump: Jump | None) -> Observations:
+    """The rows that members are conditioned on."""
+    kept = data.x[:, 0] < (jump.start if jump else math.inf)
+    kept[outlier_rows] = False
+    return data.take(kept)

@@ -1,0 +1,97 @@
+"""Rows that a model should not be bent to: gross outliers, and a jump at the very end."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from jaxcure.statistician.member import Member
+
+GROSS = 5.0
+"""In robust standard deviations."""
+_FEW = 0.02
+_LONGEST_JUMP = 5
+_MEDIAN_ABSOLUTE_NORMAL = 0.6745
+
+
+class Jump(NamedTuple):
+    """The last rows lie far to one side. They may be a new level, or an upset that will pass."""
+
+    start: float
+    rows: int
+
+    @property
+    def probability(self) -> float:
+        """That the level lasts: evens after one row, and rising with each further one."""
+        return 1 - 0.5 / self.rows**2
+
+
+def find_outliers(member: Member) -> np.ndarray:
+    """The row numbers of a few isolated rows that lie grossly far from what the others predict."""
+    forwards = _robust(member.innovations().standardised, member.data.is_series)
+    if member.data.is_series:
+        # A step or a spike's neighbour surprises from one side only.
+        backwards = _robust(member.innovations(backwards=True).standardised, True)
+        forwards[0], backwards[-1] = backwards[0], 0
+        weaker, stronger = np.sort(np.abs([forwards, backwards]), axis=0)
+        rows = np.flatnonzero(
+            (stronger > GROSS) & (weaker > GROSS / 2) & (forwards * backwards > 0)
+        )
+    else:
+        rows = np.flatnonzero(np.abs(forwards) > GROSS)
+    if len(rows) > max(5, _FEW * len(forwards)) or len(rows) > len(forwards) / 10:
+        return rows[:0]
+    return (
+        rows[~_recurring(member, rows, np.sign(forwards[rows]))] if member.data.is_series else rows
+    )
+
+
+def find_jump(member: Member) -> Jump | None:
+    data, count = member.data, len(member.data)
+    if not data.is_series or count < 4 * _LONGEST_JUMP:
+        return None
+    errors, spread, _ = member.innovations()
+    surprise = _robust(errors, True)
+    for first in range(count - _LONGEST_JUMP, count):
+        if abs(surprise[first]) > GROSS and data.x[first, 0] > data.x[first - 1, 0]:
+            mean, _ = member.given(np.arange(max(0, first - 1000), first)).marginals(data.x[first:])
+            stays = (member.z[first:] - mean) / (errors[first] * spread[first]) > 0.5
+            spikes = np.flatnonzero(surprise * np.sign(surprise[first]) > GROSS)
+            repeats = _recurring(member, spikes[-50:], np.ones(len(spikes[-50:])))[
+                spikes[-50:] == first
+            ]
+            if stays.all() and not repeats.any():
+                return Jump(float(data.x[first, 0]), count - first)
+    return None
+
+
+def is_gross(member: Member, x: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """Whether rows that `member` was fitted without are still far from it."""
+    mean, variance = member.marginals(x)
+    return np.abs(z - member.offset - mean) > (GROSS - 1) * np.sqrt(variance)
+
+
+def _robust(errors: np.ndarray, in_sequence: bool) -> np.ndarray:
+    """Errors over their typical size: nearby or overall, whichever is larger."""
+    sizes = pd.Series(np.abs(errors))
+    nearby = sizes.rolling(31, center=True, min_periods=1).median() if in_sequence else 0
+    typical = np.maximum(nearby, sizes.median()) / _MEDIAN_ABSOLUTE_NORMAL
+    return errors / np.maximum(np.asarray(typical), 0.01)
+
+
+def _recurring(member: Member, rows: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    """Which spikes belong to an evenly spaced train that runs through the whole series."""
+    x, tolerance = member.data.x[:, 0], 1.1 * member.data.resolution()
+    places, recurring = x[rows], np.zeros(len(rows), bool)
+    for first in range(min(len(rows), 10)):
+        for second in range(first + 1, min(len(rows), first + 10)):
+            gap = places[second] - places[first]
+            if gap < 3 * tolerance:
+                continue
+            phase = (places - places[first]) / gap
+            on_beat = (np.abs(phase - phase.round()) * gap < tolerance) & (signs == signs[first])
+            beats = (places[first] - x[0]) // gap + (x[-1] - places[first]) // gap + 1
+            by_calendar = any(abs(gap - cycle) < tolerance for cycle in member.data.axes[0].cycles)
+            if on_beat.sum() >= max(2 if by_calendar else 3, 0.8 * beats):
+                recurring |= on_beat
+    return recurring

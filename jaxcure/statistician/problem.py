@@ -1,0 +1,105 @@
+"""The data as a search sees it: free of units, under one transform of y."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+
+import jax
+import numpy as np
+
+from jaxcure.gp.blocks import Blocks, Run, pack, vecchia_runs
+from jaxcure.gp.encoding import Kinds, route_kinds
+from jaxcure.gp.innovations import Innovations, innovations
+from jaxcure.kernels import Atom, C, Kernel, Sum
+from jaxcure.kernels.units import amplify, stretch
+from jaxcure.statistician.axes import Categories
+from jaxcure.statistician.observations import Observations
+from jaxcure.statistician.transforms import TRANSFORMS
+
+_EXACT_SCREEN_ROWS = 256
+_EXACT_FIT_ROWS = 1280
+_SCREEN_BLOCKS = (160, 12)
+_FINAL_BLOCKS = (384, 14)
+"""The rows in a block, and the most blocks that are scored."""
+
+LEVEL = C(scale=2.0).freeze()
+"""Centred data keeps a broad constant, because its mean is an estimate."""
+
+
+class Problem:
+    """Inputs run from 0 to 1 and y has unit variance.
+
+    Both are rounded, so that data in other units is bit for bit the same problem.
+    """
+
+    def __init__(
+        self, data: Observations, transform: str, atoms: Iterable[type[Atom]], centred: bool
+    ) -> None:
+        self.data, self.transform, self.centred = data, transform, centred
+        self._atoms = set(atoms)
+        z, noise, self.log_jacobian = TRANSFORMS[transform].forward(data.y, data.noise)
+        self.mean = float(z.mean()) if centred else 0.0
+        self.spread = float(z.std()) if np.ptp(z) > 0 else 1e-6 * (abs(z[0]) or 1.0)
+        self.origin, self.span = data.x.min(axis=0), np.ptp(data.x, axis=0)
+        self.span[self.span == 0] = 1.0
+        self.x = _rounded((data.x - self.origin) / self.span)
+        self.y, self.noise = _rounded((z - self.mean) / self.spread), _rounded(noise / self.spread)
+        self.resolution = [
+            float(f"{data.resolution(column) / span:.5g}") for column, span in enumerate(self.span)
+        ]
+        self.is_category = [isinstance(axis, Categories) for axis in data.axes]
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @cached_property
+    def screen(self) -> "Stage":
+        """A cheap likelihood, for telling good candidates from bad."""
+        return self.final if len(self) <= _EXACT_SCREEN_ROWS else self._stage(*_SCREEN_BLOCKS)
+
+    @cached_property
+    def final(self) -> "Stage":
+        """The likelihood that finalists are fitted and compared on."""
+        return (
+            self._stage(len(self), 1)
+            if len(self) <= _EXACT_FIT_ROWS
+            else self._stage(*_FINAL_BLOCKS)
+        )
+
+    def _stage(self, size: int, most_blocks: int) -> "Stage":
+        runs = vecchia_runs(len(self), size)
+        chosen = np.unique(np.linspace(0, len(runs) - 1, most_blocks).round().astype(int))
+        return Stage(self, [runs[i] for i in chosen], self._atoms)
+
+    def complete(self, kernel: Kernel) -> Kernel:
+        """A candidate with the term that every candidate has."""
+        return Sum(kernel, LEVEL) if self.centred else kernel
+
+    def innovations(self, kernel: Kernel) -> Innovations:
+        return innovations(self.complete(kernel), self.x, self.y, self.noise, _EXACT_FIT_ROWS)
+
+    def in_data_units(self, kernel: Kernel) -> Kernel:
+        return amplify(
+            stretch(self.complete(kernel), list(self.span), list(self.origin)), self.spread
+        )
+
+    def in_search_units(self, kernel: Kernel) -> Kernel:
+        stretched = stretch(kernel, list(1 / self.span), list(-self.origin / self.span))
+        return amplify(stretched, 1 / self.spread)
+
+
+class Stage:
+    """Some or all of a problem's rows, laid out on the device."""
+
+    def __init__(self, problem: Problem, runs: list[Run], atoms: set[type[Atom]]) -> None:
+        blocks = pack(problem.x, problem.y, problem.noise, runs)
+        scored = np.concatenate([run.scored for run in runs])
+        self.blocks: Blocks = jax.device_put(blocks)
+        self.kinds: Kinds = route_kinds(atoms, blocks)
+        self.rows = len(scored)
+        self.unit_cost = self.rows * math.log(problem.spread) - problem.log_jacobian[scored].sum()
+        """What turns a negative log evidence of the search's y into one of the user's."""
+
+
+def _rounded(values: np.ndarray) -> np.ndarray:
+    return np.round(values * 2.0**30) / 2.0**30

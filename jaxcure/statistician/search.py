@@ -1,0 +1,138 @@
+"""Greedy search over kernels by BIC."""
+
+import math
+import time
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from jaxcure.errors import InputError
+from jaxcure.kernels import RW, C, Kernel, Lin, Role, Sum, expand, simplify
+from jaxcure.kernels.algebra import signature
+from jaxcure.progress import Progress
+from jaxcure.statistician.hints import first_hints, residual_hints
+from jaxcure.statistician.languages import Language
+from jaxcure.statistician.moves import Move, has_noise, neighbours
+from jaxcure.statistician.problem import Problem
+from jaxcure.statistician.race import Candidate, race
+from jaxcure.statistician.settings import EFFORTS, Settings
+from jaxcure.statistician.starts import Starts
+
+_WORTHWHILE_GAIN = 0.5
+
+
+class Search:
+    """One search of a data set, under one or more transforms of y."""
+
+    def __init__(
+        self, problems: Sequence[Problem], language: Language, settings: Settings, deadline: float
+    ) -> None:
+        self.problems, self.language, self.settings = problems, language, settings
+        self.effort, self.deadline = EFFORTS[settings.effort], deadline
+        self.rounds: list[list[Candidate]] = []
+        """The candidates of each round, best first."""
+        self._rng = np.random.default_rng(settings.seed)
+        self._first_hints = {problem: first_hints(problem) for problem in problems}
+
+    @property
+    def ranking(self) -> list[Candidate]:
+        """The best fit of each structure, best first."""
+        comparable = (each for field in self.rounds for each in field if each.is_final)
+        best: dict[tuple[str, str], Candidate] = {}
+        for candidate in sorted(comparable, key=lambda each: each.score):
+            best.setdefault(candidate.identity, candidate)
+        return list(best.values())
+
+    def begin(self, kernel: Kernel | None) -> None:
+        """Fit the user's kernel, or else the language's starting kernels."""
+        field: list[Candidate] = []
+        for problem in self.problems:
+            starts = Starts(problem, self._first_hints[problem], self._rng)
+            if kernel is not None:
+                field += [Candidate(problem, each) for each in starts.given(kernel)]
+                continue
+            moves = [
+                Move(start, rank)
+                for template in self.language.starts
+                for rank, start in enumerate(starts.whole(template))
+            ]
+            field += self._field(
+                problem, moves, max(len(self.language.starts), self.effort.field // 3)
+            )
+        self.rounds.append(race(field, self.effort, self.deadline) or race(field, self.effort))
+        if not self.ranking:
+            raise InputError(
+                "cannot fit the kernel: it is too large, or its covariance is singular (add WN)"
+            )
+
+    def grow(self, progress: Progress) -> None:
+        """Try the neighbours of the best kernel, until they stop being better."""
+        misses = 0
+        for done in range(self.effort.rounds):
+            if misses >= self.effort.patience or time.monotonic() > self.deadline:
+                return
+            ranking = self.ranking
+            best = ranking[0]
+            progress((done + 1) / (self.effort.rounds + 1), best.kernel.structure)
+            # After a miss, a runner-up may have a better way forward.
+            parent = ranking[min(misses - 1, len(ranking) - 1)] if misses else best
+            self.rounds.append(race(self._children(parent), self.effort, self.deadline))
+            misses = 0 if self.ranking[0].score < best.score - _WORTHWHILE_GAIN else misses + 1
+
+    def _children(self, parent: Candidate) -> list[Candidate]:
+        problem = parent.problem
+        hints = residual_hints(problem, parent.kernel, self._first_hints[problem])
+        moves = neighbours(parent.kernel, self.language, Starts(problem, hints, self._rng))
+        unmoved = [Candidate(each, parent.kernel) for each in self.problems]
+        return unmoved + self._field(problem, moves, self.effort.field, parent.kernel)
+
+    def _field(
+        self, problem: Problem, moves: Iterable[Move], size: int, parent: Kernel | None = None
+    ) -> list[Candidate]:
+        """Up to `size` distinct candidates, drawn with a bias towards the likelier moves."""
+        drawn = sorted(moves, key=lambda move: move.rarity + 0.8 * self._rng.random())
+        field: dict[object, Candidate] = {}
+        for move in drawn:
+            if len(field) == size:
+                break
+            kernel = self._tidy(move.kernel, problem)
+            if has_noise(kernel) or problem.noise.all():
+                field.setdefault(_start_key(kernel), Candidate(problem, kernel))
+        return list(field.values())
+
+    def _tidy(self, kernel: Kernel, problem: Problem) -> Kernel:
+        kernel = expand(kernel) if self.settings.variant == "interpretability" else simplify(kernel)
+        if not problem.centred:
+            return kernel
+        kept = [_pinned(term) for term in Sum.split(kernel) if not isinstance(term, C)]
+        return Sum.of(kept or [kernel])
+
+
+def _pinned(term: Kernel) -> Kernel:
+    """Beside the level, where a lone line or walk crosses zero means nothing: do not fit it."""
+    if isinstance(term, Lin | RW):
+        (name,) = (p.name for p in term.parameters() if p.role is Role.LOCATION)
+        return term if term.frozen else term.replace(**{name: 0.5}).freeze(name)
+    return term
+
+
+def _start_key(kernel: Kernel) -> tuple[object, ...]:
+    """Equal for starts that would end in the same fit."""
+    coarseness = {
+        Role.PERIOD: 200.0,
+        Role.CHANGE: 50.0,
+        Role.WIDTH: 5.0,
+        Role.LENGTH: 0.5,
+        Role.LOCATION: 0.3,
+    }
+    marks = sorted(
+        (
+            p.role.value,
+            math.floor(
+                coarseness[p.role] * (math.log(p.value) if p.role.is_positive else p.value - 0.5)
+            ),
+        )
+        for p in kernel.parameters()
+        if p.role in coarseness
+    )
+    return signature(kernel), *marks

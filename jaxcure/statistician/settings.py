@@ -1,0 +1,93 @@
+"""The choices behind one search, checked."""
+
+from typing import Any, Literal, NamedTuple, get_args, get_origin
+
+import msgspec
+
+from jaxcure.errors import InputError
+
+
+class Effort(NamedTuple):
+    """A budget that counts work, so that results repeat."""
+
+    rounds: int
+    """Of moves, after the starting kernels."""
+    patience: int
+    """Rounds without a better model before the search stops."""
+    field: int
+    """Candidates in a round."""
+    heats: tuple[tuple[int, int], ...]
+    """(evaluations for each candidate, how many go on) in each heat."""
+    final: int
+    """Evaluations for each candidate that is left."""
+
+
+EFFORTS = {
+    "quick": Effort(1, 1, 24, ((8, 8),), 30),
+    "normal": Effort(7, 1, 110, ((6, 30), (10, 9), (20, 3)), 30),
+    "deep": Effort(10, 3, 320, ((7, 80), (12, 20), (30, 5)), 60),
+}
+
+
+LanguageName = Literal[
+    "default",
+    "paper",
+    "smoothing",
+    "linear",
+    "multiple-kernel",
+    "trend-cyclical-irregular",
+    "fourier",
+    "sparse-spectrum",
+    "spectral-mixture",
+    "changepoints",
+    "heteroscedastic",
+]
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """`explain` documents each of these."""
+
+    effort: Literal["quick", "normal", "deep"] = "normal"
+    seed: int = 0
+    preset: Literal["default", "paper"] = "default"
+    variant: Literal["interpretability", "accuracy"] = "interpretability"
+    language: LanguageName | None = None
+    transform: Literal["auto", "identity", "log"] = "auto"
+    nonnegative: bool | None = None
+    outliers: bool | None = None
+    search: bool = True
+    time_limit: float | None = None
+
+    @property
+    def as_published(self) -> bool:
+        return self.preset == "paper"
+
+    @property
+    def finds_outliers(self) -> bool:
+        return self.search and not self.as_published if self.outliers is None else self.outliers
+
+
+def check_settings(**choices: Any) -> Settings:
+    """Settings from keywords, of which None means the default."""
+    given = {
+        name: value.item() if hasattr(value, "item") else value
+        for name, value in choices.items()
+        if value is not None
+    }
+    if given.get("preset") == "paper":
+        given.setdefault("effort", "deep")
+    for name, kind in (Settings.__annotations__ | {"language": LanguageName}).items():
+        if get_origin(kind) is Literal and name in given and given[name] not in get_args(kind):
+            allowed = ", ".join(get_args(kind))
+            raise InputError(f"{name} must be one of {allowed}, not {given[name]!r}")
+    try:
+        settings = msgspec.convert(given, Settings)
+    except msgspec.ValidationError as error:
+        raise InputError(f"bad setting: {error}") from error
+    if settings.seed < 0:
+        raise InputError(f"seed cannot be negative, but is {settings.seed}")
+    if settings.time_limit is not None and not settings.time_limit > 0:
+        raise InputError(
+            f"time_limit must be a positive number of seconds, not {settings.time_limit}"
+        )
+    return settings

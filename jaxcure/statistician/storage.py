@@ -1,0 +1,113 @@
+"""Models as versioned JSON."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+
+from jaxcure.data.limits import check_bytes
+from jaxcure.errors import InputError
+from jaxcure.files import PathLike, write_atomically
+from jaxcure.kernels import parse
+from jaxcure.statistician.axes import AnyAxis
+from jaxcure.statistician.member import Member
+from jaxcure.statistician.model import Model, Round, fitted_rows
+from jaxcure.statistician.observations import Observations
+from jaxcure.statistician.outliers import Jump
+from jaxcure.statistician.settings import Settings
+
+FORMAT = "jaxcure-model"
+VERSION = 1
+
+
+class _StoredMember(msgspec.Struct):
+    kernel: str
+    transform: Literal["identity", "log"]
+    mean: float | None
+    weight: float
+
+
+class _StoredModel(msgspec.Struct):
+    members: Annotated[list[_StoredMember], msgspec.Meta(min_length=1)]
+    settings: Settings
+    rounds: tuple[Round, ...]
+    stopped_early: bool
+    outlier_rows: list[int]
+    jump: Jump | None
+    axes: tuple[AnyAxis, ...]
+    y_name: str
+    x: list[list[float]]
+    """One list an input."""
+    y: list[float]
+    noise: list[float] | None
+
+
+class _File(msgspec.Struct):
+    format: str
+    version: int
+    checksum: str = ""
+    """Of the model's JSON without white space: one changed digit would be a wrong forecast."""
+    model: msgspec.Raw = msgspec.Raw(b"null")
+
+
+def save(model: Model, path: PathLike) -> None:
+    data = model.data
+    stored = _StoredModel(
+        [_StoredMember(str(m.kernel), m.transform, m.mean, m.weight) for m in model.members],  # type: ignore[arg-type]
+        model.settings,
+        model.rounds,
+        model.stopped_early,
+        model.outlier_rows.tolist(),
+        model.jump,
+        data.axes,
+        data.y_name,
+        data.x.T.tolist(),
+        data.y.tolist(),
+        data.noise.tolist() if data.noise.any() else None,
+    )
+    body = msgspec.Raw(msgspec.json.encode(stored))
+    try:
+        write_atomically(path, msgspec.json.encode(_File(FORMAT, VERSION, _checksum(body), body)))
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def load(path: PathLike) -> Model:
+    """Read a model that `Model.save` wrote. Define any atoms of your own first."""
+    try:
+        check_bytes(Path(path).stat().st_size)
+        file = msgspec.json.decode(Path(path).read_text("utf-8-sig"), type=_File)
+        if file.format != FORMAT:
+            raise ValueError(f"its format is {file.format!r}")
+        if file.version > VERSION:
+            raise InputError(f"it has format version {file.version}, from a newer jaxcure; upgrade")
+        if file.checksum != _checksum(file.model):
+            raise ValueError("its checksum does not match")
+        return _model(msgspec.json.decode(file.model, type=_StoredModel))
+    except (OSError, InputError) as error:
+        raise InputError(f"cannot load {path}: {getattr(error, 'strerror', error)}") from error
+    except (ValueError, IndexError, RecursionError, msgspec.MsgspecError) as error:
+        raise InputError(f"{path} is damaged, or is not a saved jaxcure model: {error}") from error
+
+
+def _model(stored: _StoredModel) -> Model:
+    x = np.column_stack(stored.x)
+    noise = np.array(stored.noise or np.zeros(len(x)))
+    data = Observations(stored.axes, stored.y_name, x, np.array(stored.y), noise)
+    outliers = np.array(stored.outlier_rows, int)
+    fitted = fitted_rows(data, outliers, stored.jump)
+    members = tuple(
+        Member(fitted, parse(m.kernel), m.transform, m.mean, m.weight) for m in stored.members
+    )
+    return Model(
+        data, members, outliers, stored.jump, stored.rounds, stored.settings, stored.stopped_early
+    )
+
+
+def _checksum(body: msgspec.Raw) -> str:
+    # Decoding first makes it blind to how an editor lays out or escapes the text.
+    return hashlib.sha256(
+        msgspec.json.encode(msgspec.json.decode(body), order="sorted")
+    ).hexdigest()

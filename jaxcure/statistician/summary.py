@@ -1,0 +1,61 @@
+"""A model as a few lines for a terminal."""
+
+import textwrap
+from typing import TYPE_CHECKING
+
+from jaxcure.statistician.axes import significant
+from jaxcure.statistician.phrases import listed
+
+if TYPE_CHECKING:
+    from jaxcure.statistician.model import Model
+
+_WIDTH = 96
+_OUTLIERS_NAMED = 8
+
+
+def summarise(model: "Model") -> str:
+    inputs = listed([axis.name for axis in model.data.axes])
+    lines = [f"{model.data.y_name} against {inputs}, {model.rows_used:,} rows", ""]
+    for number, component in enumerate(model.components, 1):
+        text = component.text
+        if component.inputs and component.kind != "noise":
+            votes = f"; {component.agreement:.0%} of models agree" if len(model.members) > 1 else ""
+            text += f" [explains {max(component.explained, 0):.1%}{votes}]"
+        lines.append(
+            textwrap.fill(text, _WIDTH, initial_indent=f"{number:2}. ", subsequent_indent="    ")
+        )
+    lines += ["", *(textwrap.fill(note, _WIDTH) for note in model.notes)]
+    return "\n".join([*lines, f"Kernel: {model.kernel.structure}    BIC: {model.bic:.1f}"])
+
+
+def notes_on(model: "Model") -> list[str]:
+    data, notes = model.data, []
+    if model.transform == "log":
+        notes.append(f"The effects are multiplicative: the components add up on log {data.y_name}.")
+    used = {column for component in model.components for column in component.inputs}
+    if unused := [axis.name for column, axis in enumerate(data.axes) if column not in used]:
+        given = ", given the other inputs" if used else ""
+        notes.append(f"No association with {listed(unused)} was found{given}.")
+    if count := len(model.outlier_rows):
+        named = [
+            f"{significant(data.y[row], 4)} at {_place(model, data.x[row, 0])}"
+            for row in model.outlier_rows[:_OUTLIERS_NAMED]
+        ]
+        more = [f"{count - len(named)} more"] if count > len(named) else []
+        notes.append(f"Outliers, left out of the fit: {listed(named + more)}.")
+    if model.jump:
+        notes.append(
+            f"The data jumps at {_place(model, model.jump.start)}, too near its end to tell whether "
+            "that is a new level. Forecasts allow for both, so their intervals are wide."
+        )
+    if model.inference != "exact":
+        notes.append("The data is long, so a near-linear approximation (block Vecchia) was used.")
+    if model.stopped_early:
+        notes.append("The search stopped at its time limit; this is the best model so far.")
+    return notes
+
+
+def _place(model: "Model", x: float) -> str:
+    axis = model.data.axes[0]
+    point = axis.point(x, model.data.resolution())
+    return point if model.data.is_series else f"{axis.name} {point}"
