@@ -13,6 +13,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from jaxcure.cli.signatures import add_options
+
 
 def _option(flag: str, metavar: str, text: str, panel: str, **settings: Any) -> Any:
     return Option(flag, metavar=metavar, help=text, rich_help_panel=panel, **settings)
@@ -58,8 +60,6 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
         # A fault in a column that the command does not use is no reason to refuse the file.
         command(*arguments, **options, strict=False)
 
-    parameters = inspect.signature(command, eval_str=True).parameters.values()
-    own = [parameter for parameter in parameters if parameter.kind != parameter.VAR_KEYWORD]
     added = [
         inspect.Parameter(
             name,
@@ -69,5 +69,4 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
         )
         for name, (kind, *words) in _READING.items()
     ]
-    run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-    return run
+    return add_options(run, added)

@@ -36,8 +36,13 @@ def matches(cells: pd.Series, pattern: str) -> pd.Series:
     return cells.str.fullmatch(f"(?:{pattern})", case=False)
 
 
+def is_number(cells: pd.Series) -> pd.Series:
+    # Cut short, as the loose pattern takes quadratic time on a long run of spaces.
+    return matches(cells.str[:100].str.normalize("NFKC"), NUMBER_LIKE)
+
+
 def is_value(cells: pd.Series) -> pd.Series:
-    return matches(cells.str.normalize("NFKC"), f"{NUMBER_LIKE}|{DATE_LIKE}|{CLOCK}")
+    return is_number(cells) | matches(cells.str[:100], f"{DATE_LIKE}|{CLOCK}")
 
 
 def is_missing(cells: pd.Series) -> pd.Series:

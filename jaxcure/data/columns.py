@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from jaxcure.data.cells import NUMBER_LIKE, is_missing, matches, refuse_cells, spread
+from jaxcure.data.cells import is_missing, is_number, refuse_cells, spread
 from jaxcure.data.dates import fits_format, looks_like_dates, parse_dates
 from jaxcure.data.numbers import parse_numbers, refuse_infinities
 
@@ -28,7 +28,7 @@ def type_column(
         return parse_dates(filled, notes, date_format)
     if looks_like_dates(sample):
         return parse_dates(filled, notes)
-    if sample.empty or matches(sample.str.normalize("NFKC"), NUMBER_LIKE).mean() >= 0.5:
+    if sample.empty or is_number(sample).mean() >= 0.5:
         numbers = parse_numbers(filled, decimal)
         refuse_cells(
             filled[numbers.isna() & ~absent],

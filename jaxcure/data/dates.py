@@ -1,10 +1,12 @@
 """Dates from text. A column has one format; no row is ever guessed at on its own."""
 
 import re
+from contextlib import suppress
 from datetime import date
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from jaxcure.data.cells import (
     CLOCK,
@@ -134,6 +136,10 @@ def _formats_of(cell: str) -> list[str]:
 
 def _parse(text: pd.Series, form: str) -> pd.Series:
     """NaT where a cell does not fit. Offsets that change with the clocks give UTC."""
+    if form == "ISO8601":
+        with suppress(pa.ArrowInvalid):  # several times faster, for whole dates without a zone
+            dates = pa.array(text).cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
+            return pd.Series(dates, text.index, name=text.name)
     # pandas would take "now", "today" and, as ISO, a bare year among full dates.
     loose = text.str.len() < 6 if form == "ISO8601" else text.isin(["now", "today"])
     text = text.mask(loose) if loose.any() else text

@@ -41,7 +41,9 @@ def split_text(text: str, separator: str | None) -> tuple[pd.DataFrame, str]:
         mark = separator
         if separator == SPACES:
             text, mark = "\n".join(map(_tabbed, text.split("\n"))), "\t"
-        grid = _parse(text.replace(f'{mark} "', f'{mark}"'), mark, widths)
+        if '"' in text:  # a space after the separator must not hide an opening quote
+            text = text.replace(f'{mark} "', f'{mark}"')
+        grid = _parse(text, mark, widths)
         if len(grid) < lines and '"' in text:
             _refuse_open_quote(text, mark)
     except pa.ArrowInvalid:
@@ -102,7 +104,7 @@ def _parse(text: str, separator: str, widths: list[int]) -> pd.DataFrame:
     data = (text if text.endswith("\n") else text + "\n").encode()
     grid = pyarrow.csv.read_csv(
         pa.BufferReader(data),
-        pyarrow.csv.ReadOptions(use_threads=False, block_size=1 << 22, column_names=names),
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=1 << 20, column_names=names),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,

@@ -31,7 +31,7 @@ ENGEL = Example(
 )
 STACKLOSS = Example(
     "stackloss",
-    "Air flow into a nitric acid plant and the ammonia that it lost, on 21 days",
+    "Air flow into a chemical plant and the ammonia that escaped, on 21 days",
     "Brownlee, Statistical Theory and Methodology in Science and Engineering (1965)",
 )
 CO2 = Example(

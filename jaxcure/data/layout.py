@@ -16,7 +16,8 @@ def find_table(
     grid: pd.DataFrame, header: int | None, separator: str, notes: list[str]
 ) -> pd.DataFrame:
     """The data rows under their names. `header` is the row of names, 0 for none, or None."""
-    grid = pd.DataFrame({column: grid[column].str.strip() for column in grid}, grid.index)
+    for column in grid:  # in place, so that a large file is not held twice
+        grid[column] = grid[column].str.strip()
     filled = grid.notna() & (grid != "")
     blank = ~filled.any(axis=1)
     if blank.all():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from jaxcure.errors import InputError
 _GROUPED = r"[1-9]\d{{0,2}}(?:[{0} '’]\d{{2,3}})*[{0} '’]\d{{3}}"
 _SPELLING = {
     mark: rf"[-+]?(?:(?:(?:{_GROUPED.format(other)}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
-    r"(?:e[-+]?\d+)?|inf(?:inity)?)"
+    r"(?:e[-+]?\d+)?|inf(?:inity)?)".replace(r"\d", "[0-9]")
     for mark, other in (".,", ",.")
 }
 _CODE = re.compile(
@@ -24,11 +25,9 @@ _CODE = re.compile(
 
 def parse_numbers(cells: pd.Series, decimal: str = ".") -> pd.Series:
     """The cells as float64, with NaN for each one that is not a number."""
-    if decimal == "." and matches(spread(cells, 50), r"[-+.\de]+").all():
-        try:
+    if decimal == "." and matches(spread(cells, 50).dropna(), r"[-+.\de]+").all():
+        with suppress(pa.ArrowInvalid):  # plain numbers need no more
             return _cast(cells)
-        except pa.ArrowInvalid:
-            pass
     bare = _undress(cells)
     bare = bare.where(matches(bare, _SPELLING[decimal]))
     return _cast(bare.str.replace(rf"[^-+\w{decimal}]", "", regex=True).str.replace(",", "."))
