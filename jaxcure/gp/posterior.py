@@ -2,17 +2,17 @@
 
 from typing import Any
 
-import equinox as eqx
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
 
 from jaxcure.gp.evidence import covariance
 from jaxcure.kernels.base import Kernel, Points, as_rows
+from jaxcure.kernels.pytree import Pytree
 from jaxcure.numerics.linalg import cholesky, solve_lower
 
 
-class Posterior(eqx.Module):
+class Posterior(Pytree):
     """Made by `condition`. Methods describe new observations, so they include the kernel's noise.
 
     Pass `part`, some of the kernel's additive terms, for the posterior of that component alone.

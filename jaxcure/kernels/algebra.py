@@ -55,7 +55,7 @@ def expand(kernel: Kernel) -> Kernel:
     for index, operand in enumerate(kernel.operands):
         if operand.children:
             before, after = kernel.operands[:index], kernel.operands[index + 1 :]
-            inner = [Product(*before, child, *after) for child in operand.children]
+            inner = [Product.of([*before, child, *after]) for child in operand.children]
             return expand(operand.with_children(inner))
     return _multiply(kernel.operands)
 
@@ -88,7 +88,7 @@ def _add(operands: Sequence[Kernel]) -> Kernel:
     """C + C is C, and WN + WN is WN."""
     kept: list[Kernel] = []
     merged_at: dict[type, tuple[int, float]] = {}
-    for operand in Sum(*operands).operands:
+    for operand in Sum.split(Sum.of(operands)):
         if isinstance(operand, C | WN) and not operand.frozen:
             index, scale = merged_at.get(type(operand), (len(kept), 0.0))
             scale = math.hypot(scale, operand.scale)
@@ -101,7 +101,7 @@ def _add(operands: Sequence[Kernel]) -> Kernel:
 
 def _multiply(operands: Sequence[Kernel]) -> Kernel:
     """C only scales, WN absorbs stationary atoms, and SE × SE is SE."""
-    factors = Product(*operands).operands
+    factors = Product.split(Product.of(operands))
     has_noise = any(isinstance(factor, WN) for factor in factors)
     kept: list[Kernel] = []
     scale = 1.0

@@ -1,12 +1,10 @@
 """The kernel tree: the interface, its leaves, sums and products."""
 
-import dataclasses
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
-import equinox as eqx
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -14,6 +12,7 @@ from jaxtyping import Array, Float
 
 from jaxcure.errors import InputError
 from jaxcure.kernels.parameters import Role, parameter, roles_of
+from jaxcure.kernels.pytree import Pytree, static
 
 Points = Float[Array | np.ndarray, "..."] | Sequence[float]
 """Inputs of shape (n,) or (n, d)."""
@@ -33,7 +32,7 @@ def as_rows(x: Points) -> Any:
     return rows if rows.ndim == 2 else rows.reshape(-1, 1)
 
 
-class Kernel(eqx.Module):
+class Kernel(Pytree):
     """A covariance function, and a pytree whose leaves are its parameters."""
 
     @abstractmethod
@@ -56,10 +55,10 @@ class Kernel(eqx.Module):
         return self.between(a, a, np.ones(1, bool))
 
     def __add__(self, other: "Kernel") -> "Kernel":
-        return Sum(self, other) if isinstance(other, Kernel) else NotImplemented
+        return Sum.of([self, other]) if isinstance(other, Kernel) else NotImplemented
 
     def __mul__(self, other: "Kernel") -> "Kernel":
-        return Product(self, other) if isinstance(other, Kernel) else NotImplemented
+        return Product.of([self, other]) if isinstance(other, Kernel) else NotImplemented
 
     @property
     def children(self) -> tuple["Kernel", ...]:
@@ -80,7 +79,7 @@ class Kernel(eqx.Module):
 
     def with_values(self, values: Any) -> Self:
         """The same structure with new parameters, in the order of `parameters()`."""
-        return jax.tree.unflatten(jax.tree.structure(self), values)
+        return jax.tree.structure(self).unflatten(values)
 
     def freeze(self, *names: str) -> "Kernel":
         """Keep the named parameters (all, if none is named) as they are in every fit."""
@@ -110,11 +109,8 @@ class Kernel(eqx.Module):
 class Node(Kernel):
     """A kernel with a name and parameters of its own, acting on one input column."""
 
-    column: int = eqx.field(default=0, static=True, kw_only=True)
-    frozen: frozenset[str] = eqx.field(default=frozenset(), static=True, kw_only=True)
-
-    def replace(self, **changes: Any) -> Self:
-        return dataclasses.replace(self, **changes)
+    column: int = static(default=0)
+    frozen: frozenset[str] = static(default=frozenset())
 
     def parameters(self) -> list[Parameter]:
         own = [
@@ -194,17 +190,11 @@ class Combination(Kernel):
 
     operands: tuple[Kernel, ...]
 
-    def __init__(self, *operands: Kernel) -> None:
-        self.operands = tuple(
-            part
-            for each in operands
-            for part in (each.children if type(each) is type(self) else [each])
-        )
-
     @classmethod
-    def of(cls, operands: Sequence[Kernel]) -> Kernel:
-        """The combination, or the operand itself if there is only one."""
-        return operands[0] if len(operands) == 1 else cls(*operands)
+    def of(cls, operands: Iterable[Kernel]) -> Kernel:
+        """The flat combination, or the operand itself if there is only one."""
+        flat = tuple(part for operand in operands for part in cls.split(operand))
+        return flat[0] if len(flat) == 1 else cls(flat)
 
     @classmethod
     def split(cls, kernel: Kernel) -> tuple[Kernel, ...]:

@@ -5,8 +5,6 @@ from enum import Enum, auto
 from functools import cache
 from typing import Any
 
-import equinox as eqx
-
 
 class Role(Enum):
     SCALE = auto()
@@ -33,7 +31,7 @@ class Role(Enum):
 
 def parameter(role: Role, default: float = 1.0, *, kw_only: bool = False) -> Any:
     """Declare a fitted field of a kernel class."""
-    return eqx.field(default=default, kw_only=kw_only, metadata={"role": role})
+    return dataclasses.field(default=default, kw_only=kw_only, metadata={"role": role})
 
 
 @cache

@@ -33,7 +33,7 @@ def _kernel(node: ast.expr, depth: int) -> Kernel:
                 operands.append(node.right)
                 node = node.left
             combine = Sum if isinstance(operator, ast.Add) else Product
-            return combine(*(_kernel(each, depth + 1) for each in [node, *reversed(operands)]))
+            return combine.of(_kernel(each, depth + 1) for each in [node, *reversed(operands)])
         case ast.Name(id=name):
             return _build(name, [], [])
         case ast.Call(func=ast.Name(id=name), args=arguments, keywords=keywords):

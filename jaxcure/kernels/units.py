@@ -18,7 +18,7 @@ def amplify(kernel: Kernel, factor: float) -> Kernel:
     if isinstance(kernel, Atom):
         return kernel.replace(scale=kernel.scale * factor)
     if isinstance(kernel, Product):
-        return Product(amplify(kernel.operands[0], factor), *kernel.operands[1:])
+        return Product.of([amplify(kernel.operands[0], factor), *kernel.operands[1:]])
     return kernel.with_children([amplify(child, factor) for child in kernel.children])
 
 

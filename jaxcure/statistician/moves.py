@@ -102,7 +102,9 @@ def _sites(site: Site) -> Iterator[Site]:
                 return site.put(new + child)
 
             yield Site(
-                Sum(*children[:index], *children[index + 1 :]), put_beside, in_product=in_product
+                Sum.of([*children[:index], *children[index + 1 :]]),
+                put_beside,
+                in_product=in_product,
             )
 
 

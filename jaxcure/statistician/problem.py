@@ -10,7 +10,7 @@ import numpy as np
 from jaxcure.gp.blocks import Blocks, Run, pack, vecchia_runs
 from jaxcure.gp.encoding import Kinds, route_kinds
 from jaxcure.gp.innovations import Innovations, innovations
-from jaxcure.kernels import Atom, C, Kernel, Sum
+from jaxcure.kernels import Atom, C, Kernel
 from jaxcure.kernels.units import amplify, stretch
 from jaxcure.statistician.axes import Categories
 from jaxcure.statistician.observations import Observations
@@ -73,7 +73,7 @@ class Problem:
 
     def complete(self, kernel: Kernel) -> Kernel:
         """A candidate with the term that every candidate has."""
-        return Sum(kernel, LEVEL) if self.centred else kernel
+        return kernel + LEVEL if self.centred else kernel
 
     def innovations(self, kernel: Kernel) -> Innovations:
         return innovations(self.complete(kernel), self.x, self.y, self.noise, _EXACT_FIT_ROWS)
