@@ -1,0 +1,101 @@
+"""Simulated pairs with a known answer: those that suit each rival, and those with no direction."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+import jaxcure
+from benchmarks.common import argument_parser, print_table
+
+Draw = Callable[[Generator, int], tuple[np.ndarray, np.ndarray]]
+
+
+def additive(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    x = rng.normal(size=rows)
+    signal = rng.normal() * x + np.sin(rng.uniform(1, 2.5) * x + rng.uniform(0, 6))
+    return x, signal + rng.uniform(0.2, 0.6) * rng.normal(size=rows)
+
+
+def post_nonlinear(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    x, inner = additive(rng, rows)
+    inner /= inner.std()
+    return x, np.exp(inner) if rng.random() < 0.5 else inner + inner**3
+
+
+def varying_spread(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    x = rng.normal(size=rows)
+    spread = rng.uniform(0.1, 0.4) * np.exp(np.tanh(rng.normal() * x))
+    return x, x + np.sin(rng.uniform(1, 2) * x + rng.uniform(0, 6)) + spread * rng.normal(size=rows)
+
+
+def linear_non_gaussian(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    laws = [rng.random, rng.laplace, rng.exponential]
+    x, noise = (laws[choice](size=rows) for choice in rng.integers(3, size=2))
+    return x, rng.uniform(0.5, 2) * x / x.std() + noise / noise.std()
+
+
+def deterministic(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Half of these pairs have a rounded cause or effect."""
+    x = rng.random(rows)
+    y, digits = x ** rng.uniform(2, 4), rng.choice([2, 12], size=2, p=[0.3, 0.7])
+    return x.round(digits[0]), y.round(digits[1])
+
+
+def deterministic_gaussian(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    x = rng.normal(size=rows)
+    return x.round(rng.choice([1, 12])), np.tanh(rng.uniform(0.7, 2) * (x - rng.uniform(-1, 1)))
+
+
+def independent(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    laws = [rng.normal, rng.random, rng.lognormal, lambda size: rng.poisson(5, size)]
+    x, y = (laws[choice](size=rows) for choice in rng.integers(4, size=2))
+    return x, y
+
+
+def linear_gaussian(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    x = rng.normal(size=rows)
+    return x, rng.uniform(0.3, 3) * x + rng.normal(size=rows)
+
+
+def random_walks(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Half of them drift."""
+    drifts = rng.normal(size=(2, 1)) * rng.integers(2)
+    x, y = (drifts + rng.normal(size=(2, rows))).cumsum(axis=1)
+    return x, y
+
+
+SUITED: dict[str, Draw] = {
+    "anm": additive,
+    "pnl": post_nonlinear,
+    "gpi": varying_spread,
+    "lingam": linear_non_gaussian,
+    "igci": deterministic,
+    "igci-gaussian": deterministic_gaussian,
+    "reci": deterministic,
+    "location-scale": varying_spread,
+}
+DIRECTIONLESS = (independent, linear_gaussian, random_walks)
+
+
+def draw_pairs(draw: Draw, count: int, rows: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    return [draw(np.random.default_rng([rows, seed]), rows) for seed in range(count)]
+
+
+def main() -> None:
+    argument_parser(__doc__, needs_data=False).parse_args()
+    rows = []
+    for method, draw in SUITED.items():
+        verdicts = jaxcure.cause_many(draw_pairs(draw, 100, 500), method)
+        rows.append([method, draw.__name__, sum(v.direction == "x->y" for v in verdicts)])
+    print_table(["Method", "Pairs", "Right of 100"], rows)
+
+    rows = []
+    for draw in DIRECTIONLESS:
+        batches = (jaxcure.cause_many(draw_pairs(draw, 100, size)) for size in (100, 1000))
+        rows.append([draw.__name__, *(sum(v.direction != "undecided" for v in b) for b in batches)])
+    print_table(["Given a direction, of 100", "100 rows", "1,000 rows"], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,5 @@
+"""Markov-chain steps: pure functions that work under `jit` and `vmap`."""
+
+from jaxcure.mcmc.slice import SliceInfo, slice_independent, slice_joint
+
+__all__ = ["SliceInfo", "slice_independent", "slice_joint"]

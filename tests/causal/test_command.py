@@ -1,0 +1,59 @@
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer import Typer
+from typer.testing import CliRunner
+
+import jaxcure
+from jaxcure.cli import cause as command
+
+
+@pytest.fixture
+def table():
+    rng = np.random.default_rng(0)
+    dose = rng.uniform(-1, 2, 300)
+    return pd.DataFrame({"growth": dose**3 + dose + rng.normal(size=300), "dose": dose}).round(3)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.setattr(command, "_enable_cache", lambda: None)
+    app = Typer()
+    app.command()(command.cause)
+
+    def run(table, *flags):
+        table.to_csv(tmp_path / "table.csv", index=False)
+        return CliRunner().invoke(
+            app, [str(tmp_path / "table.csv"), *flags], catch_exceptions=False
+        )
+
+    return run
+
+
+def test_it_says_in_words_which_column_causes_which(run, table):
+    assert run(table).stdout.startswith("dose causes growth")
+
+
+def test_json_is_the_librarys_verdict(run, table):
+    gappy = pd.concat([table, pd.DataFrame({"dose": [1.0]})])
+    printed = json.loads(
+        run(gappy, "--method", "cure", "--sweeps", "90", "--seed", "3", "--json").stdout
+    )
+    expected = jaxcure.cause(table["growth"], table["dose"], "cure", seed=3, sweeps=90)
+    assert (printed["score"], printed["probability"]) == (expected.score, None)
+    assert (printed["rows_used"], printed["rows_dropped"]) == (300, 1)
+
+
+def test_all_pairs_prints_csv_whose_names_stay_text(run, table):
+    table["=1+1"] = np.random.default_rng(1).random(300)
+    ranking = pd.read_csv(io.StringIO(run(table, "--all-pairs").stdout))
+    assert list(ranking["direction"]) == ["y->x", "undecided", "undecided"]
+    assert set(ranking["y"]) == {"dose", "'=1+1"}
+
+
+def test_all_pairs_takes_no_column_flags(run, table):
+    with pytest.raises(jaxcure.InputError, match="leave out --x"):
+        run(table, "--all-pairs", "--x", "dose")
