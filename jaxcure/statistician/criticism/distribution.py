@@ -1,0 +1,60 @@
+"""Are the errors of the promised size, and bell-shaped?"""
+
+import math
+
+import numpy as np
+from scipy.special import chdtr, chdtrc, ndtri
+
+from jaxcure.statistician.axes import significant
+from jaxcure.statistician.criticism.check import Check, smallest_of, two_sided
+from jaxcure.statistician.criticism.errors import Errors
+
+
+def normal_quantiles(count: int) -> np.ndarray:
+    return ndtri((np.arange(count) + 0.5) / count)
+
+
+def check_size(errors: Errors) -> Check:
+    count, total = len(errors), float(errors.values @ errors.values)
+    ratio = math.sqrt(total / count)
+    return Check(
+        "size",
+        "Errors are as large as the intervals promise",
+        f"The errors are {significant(ratio, 2)} times the size that the model expects, so its "
+        f"intervals are too {'narrow' if ratio > 1 else 'wide'}.",
+        smallest_of(chdtr(count, total), chdtrc(count, total)),
+    )
+
+
+def check_tails(errors: Errors) -> Check:
+    """Geary's ratio on the scale of Bonett and Seier (2002), and the most extreme error."""
+    sizes = np.abs(errors.values - errors.values.mean())
+    # Leaving outliers out must not hide heavy tails: each counts as the largest error kept.
+    sizes = np.r_[sizes, np.full(errors.left_out, sizes.max())]
+    count, deviation = len(sizes), math.sqrt(np.mean(sizes**2))
+    excess = math.sqrt(count + 2) * (13.29 * math.log(deviation / sizes.mean()) - 3) / 3.54
+    largest = sizes.max() / deviation
+    overall, extreme = two_sided(excess), count * two_sided(largest)
+    finding = (
+        f"The errors have heavy tails: the largest is {largest:.1f} standard deviations, where "
+        f"about {normal_quantiles(2 * count)[-1]:.1f} is expected. Extreme values are likelier "
+        "than the intervals suggest."
+        if excess > 0 or extreme < overall
+        else "The errors have light tails: they keep within firmer limits than a bell curve does."
+    )
+    return Check("tails", "Extreme errors are rare", finding, smallest_of(overall, extreme))
+
+
+def check_skew(errors: Errors) -> Check:
+    """The gap between mean and median, which heavy tails alone do not widen."""
+    values, median = errors.values, np.median(errors.values)
+    scale = math.sqrt(math.pi / 2) * np.abs(values - median).mean()
+    z = (values.mean() - median) / scale * math.sqrt(len(values) / (math.pi / 2 - 1))
+    far, near = ("above", "below") if z > 0 else ("below", "above")
+    return Check(
+        "skew",
+        "Errors are symmetric",
+        f"The errors are lopsided: {errors.data.y_name} strays further {far} the predictions than "
+        f"{near} them.",
+        two_sided(z),
+    )

@@ -1,0 +1,136 @@
+"""Running every check, and correcting for how many there are."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from jaxcure.errors import InputError
+from jaxcure.statistician.criticism import dependence, distribution, serial
+from jaxcure.statistician.criticism.check import Check
+from jaxcure.statistician.criticism.errors import Errors, prediction_errors
+from jaxcure.statistician.criticism.replicates import (
+    Comparison,
+    check_component,
+    compare_components,
+)
+
+if TYPE_CHECKING:
+    from jaxcure.statistician.model import Model
+
+FEWEST_ROWS = 20
+_COMPONENTS_SHARE = 0.1
+"""Of the false alarms allowed. The checks of the errors are the sharper ones, and get the rest."""
+_EXACT_FIT = 3e-4
+"""Of the spread of y. Fits keep their noise just below this, so such errors are artefacts."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Criticism:
+    """A right model fails any of `checks` with a chance of about `significance` at most."""
+
+    checks: tuple[Check, ...]
+    significance: float
+    errors: Errors
+    comparisons: tuple[Comparison, ...] = ()
+    skipped: str | None = None
+    """Why there are no checks."""
+
+    @property
+    def passed(self) -> bool:
+        return all(check.passed for check in self.checks)
+
+    @property
+    def findings(self) -> list[str]:
+        """A sentence for each way in which the model fails; none if it passes."""
+        failed = [check for check in self.checks if not check.passed]
+        of_errors = [check for check in failed if check.component is None]
+        # One fault trips several checks. The general ones speak only if no specific one does.
+        specific = [check for check in of_errors if check.kind != "mmd"]
+        clearest: dict[object, Check] = {}
+        for check in sorted(specific or failed, key=lambda check: check.p_value):
+            subject = check.column if check.kind == "mean" else check.component
+            clearest.setdefault((check.kind, subject), check)
+        return [check.finding for check in clearest.values()]
+
+    @property
+    def summary(self) -> str:
+        failures = sum(not check.passed for check in self.checks)
+        outcome = f"fails {failures} of" if failures else "passes all"
+        return self.skipped or f"The model {outcome} {len(self.checks)} checks against the data."
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "passed": self.passed,
+            "summary": self.summary,
+            "findings": self.findings,
+            "significance": self.significance,
+            "rows_checked": len(self.errors),
+            "checks": [
+                asdict(check) | ({"finding": None} if check.passed else {}) for check in self.checks
+            ],
+        }
+
+    def __repr__(self) -> str:
+        wrapper = textwrap.TextWrapper(96, initial_indent="  - ", subsequent_indent="    ")
+        return "\n".join([self.summary, *map(wrapper.fill, self.findings)])
+
+
+def criticise(model: "Model", significance: float = 0.05) -> Criticism:
+    """Check the best model against the rows that it was fitted to. The result is repeatable."""
+    if not 0 < significance < 1:
+        raise InputError(f"significance must lie between 0 and 1, not {significance}")
+    errors = prediction_errors(model)
+    if reason := _obstacle(model, errors):
+        return Criticism((), significance, errors, skipped=reason)
+    comparisons = compare_components(model, errors)
+    of_components = [check_component(model, comparison) for comparison in comparisons]
+    checks = (
+        *_corrected(list(_checks_of(errors)), 1 - _COMPONENTS_SHARE, significance),
+        *_corrected(of_components, _COMPONENTS_SHARE, significance),
+    )
+    return Criticism(checks, significance, errors, tuple(comparisons))
+
+
+def _obstacle(model: "Model", errors: Errors) -> str | None:
+    if len(errors) < FEWEST_ROWS:
+        return f"The model was not checked: that takes at least {FEWEST_ROWS} rows."
+    if not np.isfinite(errors.values).all():
+        return "The model was not checked: its covariance is singular."
+    misses = errors.values * errors.spread
+    if np.quantile(np.abs(misses), 0.75) <= _EXACT_FIT * model.best.z.std() or not np.ptp(
+        errors.data.y
+    ):
+        return "The model fits the data almost exactly, which leaves no errors to check."
+    return None
+
+
+def _checks_of(errors: Errors) -> Iterator[Check]:
+    yield distribution.check_size(errors)
+    yield distribution.check_tails(errors)
+    yield distribution.check_skew(errors)
+    if errors.sequence is not None:
+        yield serial.check_autocorrelation(errors)
+        if len(np.unique(errors.data.x[:, errors.sequence])) >= FEWEST_ROWS:
+            yield serial.check_cycle(errors)
+    for column in (*range(len(errors.data.axes)), None):
+        along = dependence.Along(errors, column)
+        if not along.groupings:
+            continue
+        # A series' predictions are made of its earlier errors, so they are no fair test of them.
+        if column is not None or errors.sequence is None:
+            yield dependence.check_mean(along)
+        yield dependence.check_variance(along)
+        if column == errors.sequence:
+            yield dependence.check_discrepancy(along)
+
+
+def _corrected(checks: list[Check], share: float, significance: float) -> Iterator[Check]:
+    """Holm's step-down correction, within `share` of the false alarms allowed."""
+    order = np.argsort([check.p_value for check in checks])
+    scaled = [checks[i].p_value * (len(checks) - rank) / share for rank, i in enumerate(order)]
+    adjusted = np.minimum(1, np.maximum.accumulate(scaled))[np.argsort(order)]
+    for check, p_value in zip(checks, adjusted.tolist(), strict=True):
+        yield replace(check, adjusted_p_value=p_value, passed=p_value >= significance)
