@@ -1,0 +1,193 @@
+"""Figures of a series: the fit, forecasts, and each component. Components count from 0."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from jaxcure.gp.posterior import square_root
+from jaxcure.report.decomposition import decomposition_of
+from jaxcure.report.figures import canvas as draw
+from jaxcure.report.figures.canvas import BLUE, GREY, INK, ORANGE, places
+from jaxcure.report.figures.grids import close_up_start, need_series, past_and_future
+from jaxcure.statistician.model import Model
+
+if TYPE_CHECKING:
+    from jaxcure.statistician.backtesting import Backtest
+
+_PATHS = 3
+_MOST_FORECAST_POINTS = 1000
+
+
+def plot_fit(
+    model: Model, ax: Axes | None = None, *, level: float = 0.95, last: int | None = None
+) -> Axes:
+    """The data or its `last` rows, the fit, and a short extrapolation."""
+    ax, data, parts = draw.canvas(ax), need_series(model), decomposition_of(model)
+    start = data.x[-min(last or len(data), len(data)), 0]
+    past, future = past_and_future(data, start)
+    past = past[past[:, 0] <= model.best.data.x[-1, 0]]
+    mean, variance = (model.best if last else parts.posterior).marginals(past)
+    width, x = draw.half_width(level) * np.sqrt(variance), places(data.axes[0], past[:, 0])
+    _data(ax, model, start)
+    ax.plot(x, _in_y(model, mean), color=BLUE, linewidth=1.2, label="Fit")
+    draw.band(ax, x, _in_y(model, mean - width), _in_y(model, mean + width))
+    _forecast(ax, model, future, level, "Extrapolation")
+    return _finish(ax, model, data.y_name)
+
+
+def plot_forecast(
+    model: Model, horizon: int | str, ax: Axes | None = None, *, level: float = 0.95
+) -> Axes:
+    """The forecast, after enough of the past to judge it by."""
+    ax, data = draw.canvas(ax), need_series(model)
+    future = data.encode(model.future(horizon))
+    _history(ax, model, future[-1, 0] - data.x[-1, 0])
+    _forecast(ax, model, future[:: -(-len(future) // _MOST_FORECAST_POINTS)], level, "Forecast")
+    return _finish(ax, model, data.y_name)
+
+
+def plot_paths(model: Model, ax: Axes | None = None, *, level: float = 0.95) -> Axes:
+    """A few of the ways in which the series could go on."""
+    ax, data = draw.canvas(ax), need_series(model)
+    future = past_and_future(data, data.x[-min(1500, len(data)), 0])[1]
+    _history(ax, model, (future[-1, 0] - data.x[-1, 0]) / 2)
+    _forecast(ax, model, future, level, None)
+    paths = model.sample(data.axes[0].decode(future[:, 0]), _PATHS).to_numpy()
+    _paths(ax, places(data.axes[0], future[:, 0]), paths)[0].set_label("Possible paths")
+    return _finish(ax, model, data.y_name)
+
+
+def plot_backtest(model: Model, backtest: "Backtest", ax: Axes | None = None) -> Axes:
+    """Forecasts made from earlier points, beside what happened and the naive forecast."""
+    ax, data, table = draw.canvas(ax), need_series(model), backtest.table
+    axis = data.axes[0]
+    _history(ax, model, (data.x[-1, 0] - axis.encode(table["origin"]).min()) / 3)
+    for count, (_, rows) in enumerate(table.groupby("origin")):
+        rows = rows.iloc[:: -(-len(rows) // _MOST_FORECAST_POINTS)]
+        x, marker = places(axis, axis.encode(rows["x"])), "o" if len(rows) == 1 else ""
+        ax.axvline(places(axis, axis.encode(rows["origin"]))[0], color=GREY, linewidth=0.7)
+        _interval(ax, x, rows["lower"], rows["upper"], None)
+        ours = ax.plot(x, rows["median"], color=ORANGE, linewidth=1.6, marker=marker)
+        naive = ax.plot(x, rows["naive"], "--", color=BLUE, linewidth=1.1, marker=marker and "s")
+        if not count:
+            ours[0].set_label("Forecast")
+            naive[0].set_label("Naive forecast")
+    return _finish(ax, model, data.y_name)
+
+
+def plot_component(
+    model: Model, number: int, ax: Axes | None = None, *, level: float = 0.95
+) -> Axes:
+    """One component's posterior, and how it could go on."""
+    ax, data, parts = draw.canvas(ax), need_series(model), decomposition_of(model)
+    past, future = past_and_future(data, close_up_start(model, number))
+    grid, kernel = np.vstack([past, future]), parts.kernel([number])
+    mean, variance = parts.posterior.marginals(grid, kernel)
+    centred, sd = mean, np.sqrt(variance)
+    if number in parts.patterns and not model.components[number].changes:
+        centred, sd = parts.effect([number], [0], grid)
+    x, width = places(data.axes[0], grid[:, 0]), draw.half_width(level) * sd
+    draw.baseline(ax)
+    ax.axvline(x[len(past) - 1], color=GREY, linewidth=0.8, linestyle=":")
+    draw.band(ax, x, _change(model, centred - width), _change(model, centred + width))
+    ax.plot(x, _change(model, centred), color=BLUE, linewidth=1.3)
+    if model.components[number].kind in ("cycle", "variation"):
+        ahead = slice(len(past) - 1, None)
+        deviations = _deviations(parts.posterior.joint(grid[ahead], kernel)[1], sd[ahead])
+        _paths(ax, x[ahead], _change(model, centred[ahead, None] + deviations))
+    return _finish(ax, model, f"Effect on {data.y_name}", relative=True)
+
+
+def plot_running_sum(
+    model: Model, number: int, ax: Axes | None = None, *, level: float = 0.95
+) -> Axes:
+    """The data, and the level plus every pattern up to component `number`."""
+    ax, data, parts = draw.canvas(ax), need_series(model), decomposition_of(model)
+    start = close_up_start(model, number)
+    grid = np.vstack(past_and_future(data, start))
+    mean, variance = parts.posterior.marginals(grid, parts.kernel(parts.so_far(number)))
+    x, width = places(data.axes[0], grid[:, 0]), draw.half_width(level) * np.sqrt(variance)
+    shown = data.take(data.x[:, 0] >= start)
+    draw.dots(ax, places(data.axes[0], shown.x[:, 0]), shown.y)
+    draw.band(ax, x, parts.in_y(mean - width), parts.in_y(mean + width))
+    ax.plot(x, parts.in_y(mean), color=BLUE, linewidth=1.3)
+    return _finish(ax, model, data.y_name)
+
+
+def plot_residuals(model: Model, number: int, ax: Axes | None = None) -> Axes:
+    """What is left of the data after every pattern up to component `number`."""
+    ax, data, parts = draw.canvas(ax), need_series(model), decomposition_of(model)
+    left = parts.residuals(parts.so_far(number))
+    draw.baseline(ax)
+    draw.dots(ax, places(data.axes[0], parts.data.x[:, 0]), _change(model, left - left.mean()))
+    return _finish(ax, model, "Left unexplained", relative=True)
+
+
+def _deviations(covariance: np.ndarray, sd: np.ndarray) -> np.ndarray:
+    """Draws about zero, to be laid over a curve whose own level has been taken away."""
+    draws = square_root(covariance) @ np.random.default_rng(0).standard_normal((len(sd), _PATHS))
+    # What a draw starts with is mostly that level, so it is scaled down to the curve's own band.
+    return draws - draws[0] * (1 - min(1, sd[0] / np.sqrt(max(covariance[0, 0], 1e-300))))
+
+
+def _data(ax: Axes, model: Model, start: float, **style: object) -> None:
+    data = model.data
+    shown, is_outlier = data.x[:, 0] >= start, np.isin(np.arange(len(data)), model.outlier_rows)
+    usual, odd = data.take(shown & ~is_outlier), data.take(shown & is_outlier)
+    draw.dots(ax, places(data.axes[0], usual.x[:, 0]), usual.y, label="Data", zorder=3, **style)
+    if len(odd):
+        x = places(data.axes[0], odd.x[:, 0])
+        ax.plot(x, odd.y, "x", color=ORANGE, zorder=4, label="Outlier", rasterized=len(x) > 300)
+
+
+def _history(ax: Axes, model: Model, reach: float) -> None:
+    """The recent data: four times `reach`, and at least a few dozen rows."""
+    data = model.data
+    start = min(data.x[-1, 0] - 4 * reach, data.x[-min(36, len(data)), 0])
+    shown = data.take(data.x[:, 0] >= start)
+    if len(np.unique(shown.x)) == len(shown) <= draw.MOST_POINTS:
+        ax.plot(places(data.axes[0], shown.x[:, 0]), shown.y, color=INK, linewidth=0.7, alpha=0.45)
+    _data(ax, model, start)
+
+
+def _forecast(ax: Axes, model: Model, future: np.ndarray, level: float, name: str | None) -> None:
+    mixture, x = model.mixture(future), places(model.data.axes[0], future[:, 0])
+    low, middle, high = map(mixture.quantile, [(1 - level) / 2, 0.5, (1 + level) / 2])
+    if name:
+        ax.plot(x, middle, color=ORANGE, linewidth=1.6, label=name, marker="o" * (len(x) < 4))
+    _interval(ax, x, low, high, f"{100 * level:g}% interval")
+
+
+def _interval(ax: Axes, x: np.ndarray, low: np.ndarray, high: np.ndarray, name: str | None) -> None:
+    if len(x) == 1:
+        ax.vlines(x, low, high, ORANGE, linewidth=7, alpha=0.25, label=name)
+    else:
+        draw.band(ax, x, low, high, ORANGE, label=name)
+
+
+def _paths(ax: Axes, x: np.ndarray, paths: np.ndarray) -> list:
+    return ax.plot(x, paths, color=ORANGE, linewidth=0.8, alpha=0.85)
+
+
+def _in_y(model: Model, z: np.ndarray) -> np.ndarray:
+    y = decomposition_of(model).in_y(z)
+    return np.maximum(y, 0) if model.nonnegative else y
+
+
+def _change(model: Model, z: np.ndarray) -> np.ndarray:
+    """A difference on the kernel's scale: in y's units or, under the logarithm, in per cent."""
+    return 100 * np.expm1(np.minimum(z, 300)) if model.transform == "log" else z
+
+
+def _finish(ax: Axes, model: Model, name: str, relative: bool = False) -> Axes:
+    draw.label_input(ax, model.data.axes[0])
+    draw.label_numbers(ax, name)
+    if relative and model.transform == "log":
+        ax.yaxis.set_major_formatter(
+            lambda value, _: f"{value:+g}%".replace("-", "−") if value else "0"
+        )
+    ax.margins(x=0.015)
+    if ax.get_legend_handles_labels()[0]:
+        draw.legend(ax)
+    return ax

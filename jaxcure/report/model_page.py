@@ -1,0 +1,127 @@
+"""The report of a series, of a forecast, or of a model with several inputs."""
+
+from itertools import combinations
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from jaxcure.errors import InputError
+from jaxcure.progress import Progress
+from jaxcure.report import accuracy, figures
+from jaxcure.report.decomposition import decomposition_of
+from jaxcure.report.figures.grids import close_up_start
+from jaxcure.report.pictures import picture
+from jaxcure.report.templating import render
+from jaxcure.statistician.axes import Dates
+from jaxcure.statistician.backtesting import backtest
+from jaxcure.statistician.criticism import Check, Criticism, replicates
+from jaxcure.statistician.model import Model
+from jaxcure.statistician.phrases import listed
+
+# These bound the size of the file.
+_MOST_FORECAST_ROWS = 48
+_MOST_DRAWN_COMPONENTS = 8
+_MOST_DRAWN_INPUTS = 10
+_MOST_MAPS = 4
+
+
+def model_page(model: Model, horizon: int | str | None, level: float, progress: Progress) -> str:
+    forecast = None if horizon is None else _forecast(model, horizon, level, progress)
+    parts, criticism, first = decomposition_of(model), model.criticise(), model.data.axes[0]
+    is_series = model.data.is_series
+    return render(
+        "series.html" if is_series else "table.html",
+        model=model,
+        parts=parts,
+        criticism=criticism,
+        forecast=forecast,
+        level=level,
+        y=model.data.y_name,
+        inputs=listed([axis.name for axis in model.data.axes]),
+        is_time=isinstance(first, Dates) or getattr(first, "unit", None) == "years",
+        worst_inputs=_worst_inputs(criticism, list(range(len(model.data.axes)))),
+        failed_comparisons=_failed_comparisons(criticism),
+        component_rows=replicates.MOST_ROWS,
+        settings=msgspec.structs.asdict(model.settings),
+        figures=figures,
+        picture=picture,
+        **(_series if is_series else _table)(model),
+    )
+
+
+def _series(model: Model) -> dict[str, Any]:
+    data, parts = model.data, decomposition_of(model)
+    drawn = parts.patterns[:_MOST_DRAWN_COMPONENTS]
+    return {
+        "ends": [data.axes[0].point(end, data.resolution()) for end in data.x[[0, -1], 0]],
+        "steps": accuracy.steps(parts),
+        "drawn": drawn,
+        "titles": {number: _title(model, number) for number in parts.patterns},
+        "close_ups": [number for number in drawn if close_up_start(model, number) > -np.inf],
+    }
+
+
+def _title(model: Model, number: int) -> str:
+    component = model.components[number]
+    title = {"level": "Shift in level"}.get(component.kind, component.kind.capitalize())
+    if component.period:
+        title += f" of {model.data.axes[0].distance(component.period)}"
+    return f"{number + 1}. {title}"
+
+
+def _table(model: Model) -> dict[str, Any]:
+    parts = decomposition_of(model)
+    inputs = (model.components[number].inputs for number in parts.patterns)
+    pairs = list(dict.fromkeys(pair for each in inputs for pair in combinations(each, 2)))
+    used = [column for column in parts.importance if parts.involving(column)]
+    partners = {
+        column: [model.data.axes[sum(pair) - column].name for pair in pairs if column in pair]
+        for column in used
+    }
+    return {
+        "scores": accuracy.held_out_scores(parts),
+        "used": used,
+        "drawn": used[:_MOST_DRAWN_INPUTS],
+        "interactions": pairs[:_MOST_MAPS],
+        "partners": {
+            column: listed(names) if names else None for column, names in partners.items()
+        },
+    }
+
+
+def _worst_inputs(criticism: Criticism, columns: list[int]) -> list[int]:
+    """The inputs to plot the errors against: all, or those that the checks doubt most."""
+
+    def doubt(column: int) -> float:
+        return min((c.p_value for c in criticism.checks if c.column == column), default=1.0)
+
+    return sorted(sorted(columns, key=doubt)[:_MOST_DRAWN_INPUTS])
+
+
+def _failed_comparisons(criticism: Criticism) -> list[tuple[Check, replicates.Comparison]]:
+    checks = [check for check in criticism.checks if check.component is not None]
+    both = zip(checks, criticism.comparisons, strict=True)
+    return [(check, comparison) for check, comparison in both if not check.passed][:_MOST_MAPS]
+
+
+def _forecast(model: Model, horizon: int | str, level: float, progress: Progress) -> dict[str, Any]:
+    future = model.future(horizon)
+    rows = np.arange(len(future))
+    if len(rows) > _MOST_FORECAST_ROWS:
+        half = _MOST_FORECAST_ROWS // 2
+        rows = np.r_[:half, np.linspace(half, len(rows) - 1, half).astype(int)]
+    table, data = model.predict(future[rows], level), model.data
+    table["x"] = [data.axes[0].point(x, data.resolution()) for x in data.encode(future[rows])[:, 0]]
+    try:
+        tested, obstacle = backtest(model, horizon, 3, level, progress, effort="quick"), None
+    except InputError as error:
+        tested, obstacle = None, str(error)
+    return {
+        "horizon": horizon,
+        "steps": len(future),
+        "rows": table.to_dict("records"),
+        "precision": float((table["upper"] - table["lower"]).min() / 4),
+        "backtest": tested,
+        "obstacle": obstacle,
+    }

@@ -1,0 +1,83 @@
+"""From a result to its report."""
+
+from typing import Any
+
+import pandas as pd
+
+from jaxcure.causal import Verdict
+from jaxcure.data.horizon import check_level
+from jaxcure.errors import InputError
+from jaxcure.files import PathLike, check_writable, write_atomically
+from jaxcure.progress import Progress, silent
+
+_PAIR_COLUMNS = {
+    "x",
+    "y",
+    "direction",
+    "score",
+    "probability",
+    "reason",
+    "strength",
+    "q_value",
+    "rows_used",
+}
+
+
+def write_report(
+    result: Any,
+    path: PathLike,
+    *,
+    horizon: int | str | None = None,
+    level: float = 0.95,
+    progress: Progress = silent,
+) -> None:
+    """Write one self-contained HTML file. A failure leaves an earlier file at `path` whole.
+
+    Args:
+        result: What `explain`, `cause` or `cause_all_pairs` returned.
+        horizon: Makes it a model's forecast report, which runs a backtest at quick effort.
+        level: The probability of a model's intervals.
+    """
+    check_writable(path)
+    page = render_report(result, horizon=horizon, level=level, progress=progress)
+    try:
+        write_atomically(path, page.encode(errors="replace"))
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def render_report(
+    result: Any,
+    *,
+    horizon: int | str | None = None,
+    level: float = 0.95,
+    progress: Progress = silent,
+) -> str:
+    """The HTML that `write_report` writes."""
+    check_level(level)
+    kind = kind_of(result)
+    if kind == "model":
+        from jaxcure.report.model_page import model_page
+
+        return model_page(result, horizon, level, progress)
+    if horizon is not None:
+        raise InputError("only a model's report has a horizon")
+    from jaxcure.report.cause_page import pairs_page, verdict_page
+
+    return verdict_page(result) if kind == "verdict" else pairs_page(result)
+
+
+def kind_of(result: Any) -> str:
+    """One of verdict, pairs and model."""
+    if isinstance(result, Verdict):
+        return "verdict"
+    if isinstance(result, pd.DataFrame) and set(result) >= _PAIR_COLUMNS:
+        return "pairs"
+    from jaxcure.statistician.model import Model
+
+    if isinstance(result, Model):
+        return "model"
+    raise InputError(
+        "a report is of what explain, cause or cause_all_pairs returned, "
+        f"not of this {type(result).__name__}"
+    )
