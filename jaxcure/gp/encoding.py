@@ -15,14 +15,14 @@ from jaxtyping import Int
 
 from jaxcure.gp.blocks import Blocks
 from jaxcure.kernels.algebra import term_count, terms
-from jaxcure.kernels.atoms import WN, C
+from jaxcure.kernels.atoms import SE, WN, C
 from jaxcure.kernels.base import Atom, Kernel, Separable, Stationary
 
 MAX_PARAMETERS = 64
-MAX_FACTORS = 24
+MAX_FACTORS = 30
 MAX_TERMS = 48
-MAX_GROUPS = 16
-MAX_FACTORS_IN_TERM = 6
+MAX_GROUPS = 24
+MAX_FACTORS_IN_TERM = 20
 MAX_ATOM_PARAMETERS = 6
 
 ONE = MAX_PARAMETERS
@@ -35,6 +35,8 @@ class Route(IntEnum):
     LAGS = 0
     POINTS = 1
     PAIRS = 2
+    RADIAL = 3
+    """SE on a table's columns: a product of them costs no more than one."""
 
 
 Kinds = tuple[tuple[type[Atom], ...], ...]
@@ -63,9 +65,9 @@ class Program(NamedTuple):
     profiles: Products
     """One product a term."""
     envelopes: Products
-    """One product a group."""
+    """This and the rest have one product a group."""
     dense: Products
-    """One product a group."""
+    radial: Products
 
 
 class TooComplexError(Exception):
@@ -74,10 +76,12 @@ class TooComplexError(Exception):
 
 def route_kinds(atoms: Iterable[type[Atom]], blocks: Blocks) -> Kinds:
     """Send each class of atom down the cheapest route that the data allows."""
-    routes: tuple[list[type[Atom]], ...] = ([], [], [])
+    routes: tuple[list[type[Atom]], ...] = tuple([] for _ in Route)
     for kind in sorted(set(atoms), key=lambda kind: kind.__qualname__):
         if kind in (WN, C) or (issubclass(kind, Stationary) and blocks.has_lags):
             routes[Route.LAGS].append(kind)
+        elif kind is SE and blocks.x.shape[-1] > 1:
+            routes[Route.RADIAL].append(kind)
         else:
             routes[Route.POINTS if issubclass(kind, Separable) else Route.PAIRS].append(kind)
     return tuple(map(tuple, routes))
@@ -89,26 +93,24 @@ def encode(kernel: Kernel, kinds: Kinds) -> Program:
     if len(leaves) > MAX_PARAMETERS or term_count(kernel) > MAX_TERMS:
         raise TooComplexError
     route_of = {kind: (route, i) for route in Route for i, kind in enumerate(kinds[route])}
-    factors: tuple[dict[tuple[int, ...], int], ...] = ({}, {}, {})
+    factors: tuple[dict[tuple[int, ...], int], ...] = tuple({} for _ in Route)
     groups: dict[tuple[tuple[int, ...], ...], int] = {}
     profiles = []
     # With its slot numbers for values, expanding the kernel shows which parameters are shared.
     for term in terms(jax.tree.unflatten(structure, range(len(leaves)))):
-        members: tuple[list[int], ...] = ([], [], [])
+        members: tuple[list[int], ...] = tuple([] for _ in Route)
         for atom in term:
             route, kind = route_of[type(atom)]
             slots = [slot if isinstance(slot, int) else ONE for slot in jax.tree.leaves(atom)]
             known = factors[route]
             members[route].append(known.setdefault((kind, atom.column, *slots), len(known)))
-        key = tuple(members[Route.POINTS]), tuple(members[Route.PAIRS])
+        key = tuple(map(tuple, members[1:]))
         profiles.append((members[Route.LAGS], groups.setdefault(key, len(groups))))
     return Program(
         _products(list(factors[Route.LAGS]), profiles, MAX_TERMS),
-        _products(
-            list(factors[Route.POINTS]), [(key[0], g) for key, g in groups.items()], MAX_GROUPS
-        ),
-        _products(
-            list(factors[Route.PAIRS]), [(key[1], g) for key, g in groups.items()], MAX_GROUPS
+        *(
+            _products(list(known), [(key[i], group) for key, group in groups.items()], MAX_GROUPS)
+            for i, known in enumerate(factors[1:])
         ),
     )
 

@@ -9,7 +9,7 @@ import numpy as np
 from jaxtyping import Array, ArrayLike, Float
 
 from jaxcure.kernels.base import Kernel, Points
-from jaxcure.numerics.linalg import cholesky, invert_lower, matmul, solve_lower
+from jaxcure.numerics.linalg import cholesky, gram_of_lower, invert_lower, matmul, solve_lower
 
 Matrix = Float[Array, "n n"]
 Vector = Float[Array, "n"]
@@ -46,7 +46,7 @@ def surprise_and_gradient(factor: Matrix, y: Vector, scored: Vector) -> tuple[Ar
     inverse = invert_lower(factor)
     whitened = matmul(inverse, y)
     alpha, given = matmul(whitened, inverse), matmul(whitened * (1 - scored), inverse)
-    precision = matmul(inverse.T, scored[:, None] * inverse)
+    precision = gram_of_lower(scored[:, None] * inverse)
     gradient = (precision - jnp.outer(alpha, alpha) + jnp.outer(given, given)) / 2
     return jnp.sum(scored * row_surprises(factor, whitened)), gradient
 

@@ -42,3 +42,18 @@ def invert_lower(factor: Float[Array, "n n"]) -> Float[Array, "n n"]:
     top, bottom = invert_lower(factor[:half, :half]), invert_lower(factor[half:, half:])
     corner = -matmul(bottom, matmul(factor[half:, :half], top))
     return jnp.block([[top, jnp.zeros_like(corner.T)], [corner, bottom]])
+
+
+def gram_of_lower(lower: Float[Array, "n n"]) -> Float[Array, "n n"]:
+    """MᵀM for a lower triangular M, skipping its zeros."""
+    # On a CPU, a product with a transpose folded into it takes twice as long.
+    upper = jax.lax.optimization_barrier(lower.T)
+
+    def product(start: int, end: int) -> Array:
+        if end - start <= 2 * _SMALLEST_SPLIT:
+            return matmul(upper[start:end, start:], lower[start:, start:end])
+        half = (start + end) // 2
+        corner = matmul(upper[half:end, half:], lower[half:, start:half])
+        return jnp.block([[product(start, half), corner.T], [corner, product(half, end)]])
+
+    return product(0, len(lower))

@@ -11,7 +11,7 @@ import numpy as np
 
 from jaxcure.errors import InputError
 from jaxcure.gp.encoding import MAX_TERMS
-from jaxcure.kernels import CP, CW, Atom, C, Kernel, parse
+from jaxcure.kernels import CP, CW, SE, Atom, C, Kernel, Matern32, Matern52, Sum, parse
 from jaxcure.kernels.algebra import term_count, terms
 from jaxcure.kernels.parser import check_value
 from jaxcure.progress import Progress
@@ -24,10 +24,13 @@ from jaxcure.statistician.problem import Problem
 from jaxcure.statistician.race import Candidate
 from jaxcure.statistician.search import Search
 from jaxcure.statistician.settings import Settings
+from jaxcure.statistician.table_moves import over_columns
 from jaxcure.statistician.transforms import TRANSFORMS
 
-TEMPERATURE = 3.0
+TEMPERATURE = 4.0
 """Plain BIC weights are overconfident: every model is wrong, and was chosen on these rows."""
+_SMOOTH_TREND_HANDICAP = 20.0
+"""One-step likelihood flatters smooth curves, which then carry a passing slope too far."""
 _OUTLIER_PASSES = 3
 
 
@@ -98,7 +101,7 @@ class Analysis:
         return ["identity", "log"] if is_free and is_wide else ["identity"]
 
     def _begin(self, data: Observations, transforms: list[str], deadline: float) -> Search:
-        language = self.language.over(data)
+        language = self.language if data.is_series else over_columns(self.language, data)
         atoms: set[type[Atom]] = {C, *language.atoms, *CP.gate_kinds, *CW.gate_kinds}
         for factor in (f for term in (terms(self.kernel) if self.kernel else []) for f in term):
             if not 0 <= factor.column < len(data.axes):
@@ -122,13 +125,19 @@ class Analysis:
     def _weighed(self, ranking: Sequence[Candidate]) -> tuple[Member, ...]:
         rows = len(ranking[0].problem)
         most = 1 if self.settings.as_published else 16 if rows <= 600 else 4
-        scores = np.array([candidate.score for candidate in ranking[:most]])
-        weights = np.exp((scores[0] - scores) / (2 * TEMPERATURE))
-        weights = weights[weights > 0.02]
-        return tuple(
-            _member(candidate, float(weight))
-            for candidate, weight in zip(ranking, weights / weights.sum(), strict=False)
-        )
+        scores = np.array([each.score + _forecast_handicap(each) for each in ranking])
+        weights = np.exp((scores.min() - scores) / (2 * TEMPERATURE))
+        heaviest = [i for i in np.argsort(scores, kind="stable")[:most] if weights[i] > 0.02]
+        kept = list(dict.fromkeys([0, *heaviest]))
+        return tuple(_member(ranking[i], float(weights[i] / weights[kept].sum())) for i in kept)
+
+
+def _forecast_handicap(candidate: Candidate) -> float:
+    problem = candidate.problem
+    is_smooth = any(
+        isinstance(term, SE | Matern32 | Matern52) for term in Sum.split(candidate.kernel)
+    )
+    return _SMOOTH_TREND_HANDICAP * (is_smooth and problem.centred and problem.data.is_series)
 
 
 def _valid(kernel: Kernel | str) -> Kernel:

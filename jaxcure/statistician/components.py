@@ -68,6 +68,7 @@ def decompose(members: Sequence[Member]) -> list[Component]:
     """The components of the first member; the others only vote on them."""
     best = members[0]
     posterior, span = best.overview, float(np.ptp(best.data.x[:, 0]))
+    # A row shares its noise with itself, which a cross-covariance leaves out.
     fits = {
         term: OnHost(term.kernel).gram(posterior.x) @ posterior.alpha
         for term in additive_terms(best.kernel)

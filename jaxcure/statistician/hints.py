@@ -30,19 +30,17 @@ class Hints(NamedTuple):
 
 def first_hints(problem: Problem) -> Hints:
     """Before any model: from the data without its trend, and from its steps."""
-    steps = np.diff(problem.y, prepend=problem.y[0])
-    if not problem.data.is_series:
-        return Hints(0.4, _calendar(problem), [], [])
-    x = problem.x[:, 0]
+    column = problem.data.time_column
+    if column is None:
+        return Hints(0.4, [], [], [])
+    x, steps = problem.x[:, column], np.diff(problem.y, prepend=problem.y[0])
     trend = np.polynomial.Legendre.fit(x, problem.y, min(3, len(np.unique(x)) - 1))(x)
     peaks = [*_peaks(problem, steps)[:1], *_peaks(problem, problem.y - trend)[:1]]
-    noise = max(float(steps.std()) / 2, 1e-3)
+    noise = max(float(steps.std()) / 2, 1e-3) if problem.data.is_series else 0.4
     return Hints(noise, _distinct([*_calendar(problem), *peaks]), [], [])
 
 
 def residual_hints(problem: Problem, kernel: Kernel, first: Hints) -> Hints:
-    if not problem.data.is_series:
-        return first
     errors, spread, _ = problem.innovations(kernel)
     errors = np.nan_to_num(errors)
     own = [
@@ -50,23 +48,27 @@ def residual_hints(problem: Problem, kernel: Kernel, first: Hints) -> Hints:
         for node in kernel.walk()
         if isinstance(node, Cyclic)
     ]
+    noise = float(np.median(np.nan_to_num(spread, nan=first.noise)))
+    if problem.data.time_column is None:
+        return first._replace(noise=noise)
     peaks = _peaks(problem, errors)
     periods = _distinct([*_calendar(problem), *peaks[:1], *own, *first.periods, *peaks[1:]])
+    if not problem.data.is_series:
+        return Hints(noise, periods, [], [])
 
     x = problem.x[:, 0]
     signals = [errors, np.diff(problem.y, prepend=problem.y[0]), problem.y]
     changes, windows = zip(*(_scan(x, signal) for signal in signals), strict=True)
     second, first_jump = ((x[row] + x[row + 1]) / 2 for row in np.argsort(np.abs(errors[1:]))[-2:])
     between_jumps = min(first_jump, second), max(first_jump, second)
-    noise = float(np.median(np.nan_to_num(spread, nan=first.noise)))
     return Hints(noise, periods, [first_jump, *changes], [windows[0], between_jumps, *windows[1:]])
 
 
 def _calendar(problem: Problem) -> list[Period]:
+    column = problem.data.time_column or 0
     return [
         Period(float(cycle / problem.span[column]), is_exact=True)
-        for column, axis in enumerate(problem.data.axes)
-        for cycle in axis.cycles
+        for cycle in problem.data.axes[column].cycles
         if 1.99 * problem.resolution[column] < cycle / problem.span[column] < 0.7
     ]
 
@@ -82,10 +84,11 @@ def _distinct(periods: list[Period]) -> list[Period]:
 
 def _peaks(problem: Problem, signal: np.ndarray, count: int = 4) -> list[Period]:
     """The periods whose first few harmonics together stand out most."""
-    cycles = min(0.5 / problem.resolution[0], 4 * len(signal), _MOST_CYCLES)
+    column = problem.data.time_column or 0
+    cycles = min(0.5 / problem.resolution[column], 4 * len(signal), _MOST_CYCLES)
     # One jump or spike would spread over every frequency.
     tamed = signal.clip(*np.quantile(signal, [0.01, 0.99], method="inverted_cdf"))
-    frequency, power = lomb_scargle(problem.x[:, 0], tamed, cycles)
+    frequency, power = lomb_scargle(problem.x[:, column], tamed, cycles)
     index = np.arange(len(power))
     total, strength = np.zeros_like(power), np.full_like(power, -np.inf)
     for harmonic in range(1, 7):

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from jaxcure.errors import InputError
 from jaxcure.kernels import Atom, Kernel, parse
-from jaxcure.statistician.observations import Observations
 
 
 @dataclass(frozen=True)
@@ -26,9 +25,6 @@ class Language:
         return {
             type(node) for kernel in kernels for node in kernel.walk() if isinstance(node, Atom)
         }
-
-    def over(self, data: Observations) -> "Language":
-        return self
 
 
 def _parse_all(texts: str) -> tuple[Kernel, ...]:

@@ -17,6 +17,8 @@ from jaxcure.statistician.transforms import TRANSFORMS
 _POINTS_AT_ONCE = 2048
 _LOCAL_ROWS = 512
 _CONTEXT_ROWS = 1536
+_SHARE_ROWS = 2000
+_MOST_SHARES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,7 @@ class Member:
         count = len(self.data)
         if self.is_exact:
             return np.arange(count)
-        return np.sort(np.random.default_rng(0).choice(count, 2 * EXACT_ROWS // 3, replace=False))
+        return np.sort(np.random.default_rng(0).choice(count, _SHARE_ROWS, replace=False))
 
     @cached_property
     def overview(self) -> Posterior:
@@ -82,22 +84,28 @@ class Member:
         self, x_new: np.ndarray, part: Kernel | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """The mean and variance of z, or of one additive part of it, at encoded inputs."""
-        moments = np.empty((2, len(x_new)))
+        moments, counts = np.zeros((2, len(x_new))), np.zeros(len(x_new))
         for points, posterior in self.posteriors(x_new):
+            counts[points] += 1
             for start in range(0, len(points), _POINTS_AT_ONCE):
                 chunk = points[start : start + _POINTS_AT_ONCE]
-                moments[:, chunk] = posterior.marginals(x_new[chunk], part and OnHost(part))
-        return moments[0], moments[1]
+                moments[:, chunk] += posterior.marginals(x_new[chunk], part and OnHost(part))
+        return moments[0] / counts, moments[1] / counts
 
     def posteriors(self, x_new: np.ndarray) -> Iterator[tuple[np.ndarray, Posterior]]:
         """Groups of new points, each with the posterior that predicts it.
 
-        Long data conditions on every row around the points, and on ever fewer further away.
+        A long series conditions on every row around the points, and on ever fewer further away.
+        A long table has several posteriors of every point, each given a share of the rows.
         """
-        if self.is_exact or not self.data.is_series:
-            yield np.arange(len(x_new)), self.overview
+        count, every_point = len(self.data), np.arange(len(x_new))
+        if self.is_exact:
+            yield every_point, self.overview
             return
-        count = len(self.data)
+        if not self.data.is_series:
+            shares = np.array_split(self.data.order, math.ceil(count / _SHARE_ROWS))
+            yield from ((every_point, self.given(rows)) for rows in shares[:_MOST_SHARES])
+            return
         place = np.searchsorted(self.data.x[:, 0], x_new[:, 0])
         for block in np.unique(place // _LOCAL_ROWS):
             points = np.flatnonzero(place // _LOCAL_ROWS == block)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from jaxcure.kernels import WN, Atom, C, Change, Kernel, Product, Role, Sum
+from jaxcure.kernels import CP, CW, WN, Atom, C, Change, Kernel, Product, Role, Sum
 from jaxcure.kernels.units import amplify
 from jaxcure.statistician.languages import Language
 from jaxcure.statistician.starts import Starts
@@ -32,40 +32,40 @@ def neighbours(kernel: Kernel, language: Language, starts: Starts) -> Iterator[M
 
 
 def _replacements(site: Site, language: Language, starts: Starts) -> Iterator[Move]:
-    part, size = site.part, _typical_size(site.part)
+    part, size = site.part, typical_size(site.part)
     if site.is_whole or language.open_ended:
         for template in language.addends:
             added = starts.addend(template)
             if site.in_product:
                 added = (amplify(new, 0.3 * size) for new in starts.factor(template))
-            yield from _ranked((part + new for new in added), 0 if site.is_whole else 1.5)
+            yield from ranked((part + new for new in added), 0 if site.is_whole else 1.5)
 
     for template in language.factors:
-        yield from _ranked((part * new for new in starts.factor(template)), 1)
-        yield from _ranked((part * (amplify(new, 0.3) + C()) for new in starts.factor(template)), 2)
+        yield from ranked((part * new for new in starts.factor(template)), 1)
+        yield from ranked((part * (amplify(new, 0.3) + C()) for new in starts.factor(template)), 2)
 
-    if (language.changes and not site.in_product) or language.open_ended:
+    if language.changes:
         constant = C(scale=size)
-        yield from _ranked(starts.changes(part, part), 1, step=0.4)
-        yield from _ranked(starts.windows(part, part), 1.5, step=0.4)
+        is_likely = site.is_whole or isinstance(part, WN)
+        yield from ranked(starts.changes(part, part), 0.3 if is_likely else 1, step=0.4)
+        yield from ranked(starts.windows(part, part), 1.5, step=0.4)
         if language.open_ended:
-            yield from _ranked(starts.windows(part, constant), 1.5, step=0.4)
-            yield from _ranked(starts.windows(constant, part), 2, step=0.4)
+            yield from ranked(starts.windows(part, constant), 1.5, step=0.4)
+            yield from ranked(starts.windows(constant, part), 2, step=0.4)
             if site.is_whole:  # a shift in level is two published moves, the first of no gain
                 level = C(scale=0.5)
-                yield from _ranked(
-                    (part + new for new in starts.changes(level, level)), 0, step=0.4
-                )
+                yield from ranked((part + new for new in starts.changes(level, level)), 0, step=0.4)
 
     if language.open_ended:
         if isinstance(part, Atom):
-            for template in (t for t in language.addends if isinstance(t, Atom)):
-                yield from _ranked((amplify(new, size) for new in starts.factor(template)), 1.2)
+            templates = language.factors if site.in_product else language.addends
+            for template in (t for t in templates if isinstance(t, Atom)):
+                yield from ranked((amplify(new, size) for new in starts.factor(template)), 1.2)
         yield from (Move(smaller, -1) for smaller in _deletions(part))
         yield from (Move(split, 1) for split in _moved_changes(part, starts))
 
 
-def _ranked(alternatives: Iterable[Kernel], rarity: float, step: float = 0.6) -> Iterator[Move]:
+def ranked(alternatives: Iterable[Kernel], rarity: float, step: float = 0.6) -> Iterator[Move]:
     return (Move(kernel, rarity + step * rank) for rank, kernel in enumerate(alternatives))
 
 
@@ -75,12 +75,15 @@ def _deletions(part: Kernel) -> Iterator[Kernel]:
     elif isinstance(part, Sum | Product):
         for index, gone in enumerate(part.operands):
             rest = part.of(part.operands[:index] + part.operands[index + 1 :])
-            yield amplify(rest, _typical_size(gone)) if isinstance(part, Product) else rest
+            yield amplify(rest, typical_size(gone)) if isinstance(part, Product) else rest
 
 
 def _moved_changes(part: Kernel, starts: Starts) -> Iterator[Kernel]:
     """A change fitted to one place cannot slide far, so it is also started at others."""
     if isinstance(part, Change):
+        for edge in part.gates[0].edges if isinstance(part, CW) else ():
+            sides = part.children if edge < part.location else part.children[::-1]
+            yield CP(sides[0], sides[1], edge, part.steepness)
         yield from starts.changes(*part.children)
         yield from starts.windows(*part.children)
 
@@ -108,12 +111,12 @@ def _sites(site: Site) -> Iterator[Site]:
             )
 
 
-def _typical_size(kernel: Kernel) -> float:
+def typical_size(kernel: Kernel) -> float:
     """Roughly the standard deviation of a draw on the unit interval."""
     if isinstance(kernel, Atom):
         levers = [abs(p.value - 0.5) + 0.2 for p in kernel.parameters() if p.role is Role.LOCATION]
         return kernel.scale * math.prod(levers) ** kernel.x_degree
-    sizes = [_typical_size(child) for child in kernel.children]
+    sizes = [typical_size(child) for child in kernel.children]
     return math.prod(sizes) if isinstance(kernel, Product) else math.hypot(*sizes)
 
 

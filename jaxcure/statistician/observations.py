@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from jaxcure.data.arrays import line_up, to_frame
+from jaxcure.data.calendar import names_time
 from jaxcure.errors import InputError
 from jaxcure.statistician.axes import AnyAxis, Categories, axis_of
 
@@ -50,6 +51,21 @@ class Observations:
     def is_series(self) -> bool:
         """Whether there is one input, and it is ordered."""
         return len(self.axes) == 1 and not isinstance(self.axes[0], Categories)
+
+    @property
+    def time_column(self) -> int | None:
+        """The input that may have cycles: a series' only one, or else dates, or a named time."""
+        ordered = [
+            (i, axis) for i, axis in enumerate(self.axes) if not isinstance(axis, Categories)
+        ]
+        dated = [i for i, axis in ordered if axis.cycles or self.is_series]
+        return next(iter(dated + [i for i, axis in ordered if names_time(axis.name)]), None)
+
+    @property
+    def order(self) -> np.ndarray:
+        """The order in which approximations take rows: a table's first rows are a fair sample."""
+        rows = np.arange(len(self))
+        return rows if self.is_series else np.random.default_rng(0).permutation(rows)
 
     def resolution(self, column: int = 0) -> float:
         """A short but ordinary step between distinct values of an input."""

@@ -20,6 +20,8 @@ _EXACT_SCREEN_ROWS = 256
 _EXACT_FIT_ROWS = 1280
 _SCREEN_BLOCKS = (160, 12)
 _FINAL_BLOCKS = (384, 14)
+_TABLE_SCREEN_BLOCKS = (256, 1)
+_TABLE_FINAL_BLOCKS = (_EXACT_FIT_ROWS, 1)
 """The rows in a block, and the most blocks that are scored."""
 
 LEVEL = C(scale=2.0).freeze()
@@ -55,7 +57,11 @@ class Problem:
     @cached_property
     def screen(self) -> "Stage":
         """A cheap likelihood, for telling good candidates from bad."""
-        return self.final if len(self) <= _EXACT_SCREEN_ROWS else self._stage(*_SCREEN_BLOCKS)
+        return (
+            self.final
+            if len(self) <= _EXACT_SCREEN_ROWS
+            else self._stage(*_SCREEN_BLOCKS if self.data.is_series else _TABLE_SCREEN_BLOCKS)
+        )
 
     @cached_property
     def final(self) -> "Stage":
@@ -63,11 +69,12 @@ class Problem:
         return (
             self._stage(len(self), 1)
             if len(self) <= _EXACT_FIT_ROWS
-            else self._stage(*_FINAL_BLOCKS)
+            else self._stage(*_FINAL_BLOCKS if self.data.is_series else _TABLE_FINAL_BLOCKS)
         )
 
     def _stage(self, size: int, most_blocks: int) -> "Stage":
-        runs = vecchia_runs(len(self), size)
+        order = self.data.order
+        runs = [Run(order[given], order[scored]) for given, scored in vecchia_runs(len(self), size)]
         chosen = np.unique(np.linspace(0, len(runs) - 1, most_blocks).round().astype(int))
         return Stage(self, [runs[i] for i in chosen], self._atoms)
 

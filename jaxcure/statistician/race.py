@@ -15,7 +15,7 @@ from jaxtyping import Array
 from jaxcure.gp.blocks import Blocks
 from jaxcure.gp.encoding import MAX_PARAMETERS, Kinds, Program, TooComplexError, encode
 from jaxcure.gp.interpreter import surprise
-from jaxcure.kernels import Change, Cyclic, Kernel, parameter_count
+from jaxcure.kernels import Atom, C, Change, Cyclic, Kernel, parameter_count
 from jaxcure.kernels.algebra import signature
 from jaxcure.numerics.batching import map_batched
 from jaxcure.numerics.optimise import Descent, descend, start_descent
@@ -27,6 +27,8 @@ _TOLERANCE = 0.01
 """In nats: finer than any comparison of models needs."""
 _LOG_HANDICAP = 4.0
 """So that "multiplicative" is said only on evidence."""
+_ATOM_HANDICAP = 0.5
+"""So that a constant wins a tie with an atom that merely imitates one."""
 _GPU_MATRIX_CELLS = 2**26
 
 
@@ -92,6 +94,8 @@ def race(field: Sequence[Candidate], effort: Effort, deadline: float = math.inf)
     if runners and not runners[0].candidate().is_final:
         leaders = [runner.candidate() for runner in _advance(runners, effort.final // 3, deadline)]
         runners = _enter(leaders, lambda problem: problem.final)
+        runners, behind = _split(_advance(runners, effort.final // 5, deadline), effort.finalists)
+        fallen = behind + fallen
     if time.monotonic() > deadline:
         runners = runners[:1]
     finalists = _advance(runners, effort.final, math.inf)
@@ -144,11 +148,16 @@ def _handicap(problem: Problem, kernel: Kernel, rows: int) -> float:
     """BIC charges a period or a change like any parameter, though each was picked out of many."""
     if not problem.centred:
         return 0.0
+    shapes = sum(isinstance(node, Atom) and not isinstance(node, C) for node in kernel.walk())
     picked = sum(
         isinstance(node, Change) or (isinstance(node, Cyclic) and "period" not in node.frozen)
         for node in kernel.walk()
     )
-    return picked * math.log(rows) + _LOG_HANDICAP * (problem.transform == "log")
+    return (
+        picked * math.log(rows)
+        + _ATOM_HANDICAP * shapes
+        + _LOG_HANDICAP * (problem.transform == "log")
+    )
 
 
 @cache

@@ -17,6 +17,7 @@ from jaxcure.statistician.problem import Problem
 from jaxcure.statistician.race import Candidate, race
 from jaxcure.statistician.settings import EFFORTS, Settings
 from jaxcure.statistician.starts import Starts
+from jaxcure.statistician.table_moves import table_neighbours
 
 _WORTHWHILE_GAIN = 0.5
 
@@ -31,6 +32,9 @@ class Search:
         self.effort, self.deadline = EFFORTS[settings.effort], deadline
         self.rounds: list[list[Candidate]] = []
         """The candidates of each round, best first."""
+        self._neighbours = neighbours if problems[0].data.is_series else table_neighbours
+        if not problems[0].data.is_series:  # each input needs a move or two of its own
+            self.effort = self.effort._replace(rounds=2 * self.effort.rounds + 3)
         self._rng = np.random.default_rng(settings.seed)
         self._first_hints = {problem: first_hints(problem) for problem in problems}
 
@@ -75,20 +79,19 @@ class Search:
             best = ranking[0]
             progress((done + 1) / (self.effort.rounds + 1), best.kernel.structure)
             # After a miss, a runner-up may have a better way forward.
-            parent = ranking[min(misses - 1, len(ranking) - 1)] if misses else best
-            self.rounds.append(race(self._children(parent), self.effort, self.deadline))
+            parents = ranking[: misses + 1]
+            field = [child for parent in parents for child in self._children(parent, len(parents))]
+            self.rounds.append(race(field, self.effort, self.deadline))
             misses = 0 if self.ranking[0].score < best.score - _WORTHWHILE_GAIN else misses + 1
 
-    def _children(self, parent: Candidate) -> list[Candidate]:
+    def _children(self, parent: Candidate, parents: int) -> list[Candidate]:
         problem = parent.problem
         hints = residual_hints(problem, parent.kernel, self._first_hints[problem])
-        moves = neighbours(parent.kernel, self.language, Starts(problem, hints, self._rng))
+        moves = self._neighbours(parent.kernel, self.language, Starts(problem, hints, self._rng))
         unmoved = [Candidate(each, parent.kernel) for each in self.problems]
-        return unmoved + self._field(problem, moves, self.effort.field, parent.kernel)
+        return unmoved + self._field(problem, moves, self.effort.field // parents)
 
-    def _field(
-        self, problem: Problem, moves: Iterable[Move], size: int, parent: Kernel | None = None
-    ) -> list[Candidate]:
+    def _field(self, problem: Problem, moves: Iterable[Move], size: int) -> list[Candidate]:
         """Up to `size` distinct candidates, drawn with a bias towards the likelier moves."""
         drawn = sorted(moves, key=lambda move: move.rarity + 0.8 * self._rng.random())
         field: dict[object, Candidate] = {}

@@ -20,12 +20,14 @@ class Effort(NamedTuple):
     """(evaluations for each candidate, how many go on) in each heat."""
     final: int
     """Evaluations for each candidate that is left."""
+    finalists: int
+    """How many are fitted to the end where the heats had to use an approximation."""
 
 
 EFFORTS = {
-    "quick": Effort(1, 1, 24, ((8, 8),), 30),
-    "normal": Effort(7, 1, 110, ((6, 30), (10, 9), (20, 3)), 30),
-    "deep": Effort(10, 3, 320, ((7, 80), (12, 20), (30, 5)), 60),
+    "quick": Effort(1, 1, 24, ((8, 8),), 30, 2),
+    "normal": Effort(7, 2, 110, ((6, 30), (10, 9), (20, 4)), 30, 2),
+    "deep": Effort(10, 3, 320, ((7, 80), (12, 20), (30, 8)), 50, 3),
 }
 
 

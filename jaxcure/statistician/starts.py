@@ -103,7 +103,9 @@ class Starts:
             if frozen:
                 continue
             if role is Role.LENGTH:
-                changes[name] = (3 * self.problem.resolution[template.column]) ** (1 - reach)
+                shortest = 3 * self.problem.resolution[template.column]
+                shortest = shortest if self.problem.data.is_series else max(shortest, 0.1)
+                changes[name] = min(shortest, 0.5) ** (1 - reach)
             elif role is Role.PERIOD and period is not None:
                 changes[name] = period.length
                 changes["frozen"] = template.frozen | ({name} if period.is_exact else set())

@@ -1,0 +1,170 @@
+"""The language and the moves for a table of many inputs.
+
+Trying every atom on every column at every subexpression would be thousands of moves. A table's
+search starts from models of all inputs at once, prunes them, and then edits one term at a time.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TypeGuard
+
+import numpy as np
+
+from jaxcure.kernels import (
+    RW,
+    SE,
+    WN,
+    Atom,
+    C,
+    Cat,
+    Cyclic,
+    Kernel,
+    Lin,
+    Local,
+    Matern32,
+    Product,
+    Sum,
+)
+from jaxcure.kernels.units import amplify
+from jaxcure.statistician.axes import Categories
+from jaxcure.statistician.languages import Language
+from jaxcure.statistician.moves import Move, ranked, typical_size
+from jaxcure.statistician.observations import Observations
+from jaxcure.statistician.starts import Starts
+
+_MOST_AT_ONCE = 20
+"""Inputs in a starting kernel. Others come in by moves."""
+_MOST_IN_BOTH = 12
+
+
+def over_columns(language: Language, data: Observations) -> Language:
+    """The language with a copy of each atom for each input that it suits."""
+    columns = sorted(_most_promising(data))
+    is_linear = not any(issubclass(kind, Local) for kind in language.atoms)
+    smooth, straight = ([_on_column(atom, c, data) for c in columns] for atom in (SE(), Lin()))
+    starts = [WN(), Sum.of(straight) + WN()]
+    if not is_linear:
+        starts += [Sum.of(smooth) + WN(), Product.of(smooth) + WN()]
+        starts += [starts[-1] + Sum.of(smooth)] if len(columns) <= _MOST_IN_BOTH else []
+
+    def copies(templates: tuple[Kernel, ...]) -> tuple[Kernel, ...]:
+        found = [
+            _on_column(template, column, data)
+            for template in templates
+            for column in range(len(data.axes))
+            if _suits(template, column, data)
+        ]
+        return tuple(dict.fromkeys(found))
+
+    return replace(
+        language,
+        starts=tuple(starts),
+        addends=copies(language.addends),
+        factors=copies(language.factors),
+    )
+
+
+def table_neighbours(kernel: Kernel, language: Language, starts: Starts) -> Iterator[Move]:
+    terms = [Product.split(term) for term in Sum.split(kernel)]
+    used = {atom.column for atom in kernel.walk() if _is_input(atom)}
+    yield from (Move(smaller, -1) for smaller in _pruned(terms))
+    for template in language.addends:
+        yield from ranked((kernel + new for new in starts.addend(template)), 0.3, step=1.2)
+
+    for index, term in enumerate(terms):
+        others, whole = Sum.split(kernel)[:index] + Sum.split(kernel)[index + 1 :], Product.of(term)
+        if others:
+            yield Move(Sum.of(others), -0.5)
+        for new, rarity in _edits(term, used, language, starts):
+            yield Move(Sum.of([*others, new]), rarity + isinstance(whole, WN))
+
+
+def _edits(
+    term: tuple[Kernel, ...], used: set[int], language: Language, starts: Starts
+) -> Iterator[Move]:
+    whole, own = Product.of(term), {factor.column for factor in term if _is_input(factor)}
+    for template in (t for t in language.factors if isinstance(t, Atom)):
+        if template.column not in own:
+            rarity = 0.3 + 0.4 * (template.column not in used) + 0.6 * isinstance(template, Lin)
+            for new in list(starts.factor(template))[:1]:
+                yield Move(whole * new, rarity)
+                yield Move(whole + amplify(whole * new, 0.3), rarity + 0.3)
+    for position, factor in enumerate(term):
+        rest, size = term[:position] + term[position + 1 :], typical_size(factor)
+        if rest:
+            yield Move(amplify(Product.of(rest), size), -0.3)
+            yield Move(amplify(Product.of(rest), size) + amplify(factor, 0.3 / size), -0.1)
+        for template in language.addends if _is_input(factor) else ():
+            if (
+                isinstance(template, Atom)
+                and template.column == factor.column
+                and type(template) is not type(factor)
+            ):
+                for new in list(starts.factor(template))[:1]:
+                    yield Move(Product.of([*rest, amplify(new, size)]), 0.2)
+
+
+def _pruned(terms: list[tuple[Kernel, ...]]) -> Iterator[Kernel]:
+    """The kernel without its one, two, three... factors that vary least."""
+
+    def influence(place: tuple[int, int]) -> float:
+        factor = terms[place[0]][place[1]]
+        flatness = max(1.0, factor.lengthscale) if isinstance(factor, Local) else 1.0
+        return typical_size(Product.of(terms[place[0]])) / flatness
+
+    places = [(i, j) for i, term in enumerate(terms) for j, f in enumerate(term) if _is_input(f)]
+    places.sort(key=influence)
+    for count in range(2, len(places)):
+        kept = [
+            [f for j, f in enumerate(term) if (i, j) not in places[:count]]
+            for i, term in enumerate(terms)
+        ]
+        yield Sum.of(
+            amplify(
+                Product.of(left), typical_size(Product.of(term)) / typical_size(Product.of(left))
+            )
+            for left, term in zip(kept, terms, strict=True)
+            if left
+        )
+
+
+def _is_input(kernel: Kernel) -> TypeGuard[Atom]:
+    return isinstance(kernel, Atom) and not isinstance(kernel, WN | C)
+
+
+def _suits(template: Kernel, column: int, data: Observations) -> bool:
+    """Cycles, walks and finer shades of smoothness are for time alone."""
+    atoms = [node for node in template.walk() if _is_input(node)]
+    if not atoms or np.ptp(data.x[:, column]) == 0:
+        return False
+    if isinstance(data.axes[column], Categories):
+        return isinstance(template, SE | Lin)
+    return column == data.time_column or not any(
+        isinstance(a, Cyclic | RW | Matern32) for a in atoms
+    )
+
+
+def _on_column(template: Kernel, column: int, data: Observations) -> Kernel:
+    if not _is_input(template):
+        return template.with_children(
+            [_on_column(child, column, data) for child in template.children]
+        )
+    return (
+        Cat(column=column)
+        if isinstance(data.axes[column], Categories)
+        else template.replace(column=column)
+    )
+
+
+def _most_promising(data: Observations) -> list[int]:
+    """The inputs whose deciles differ most in the mean or the spread of y."""
+    y = (data.y - data.y.mean()) / (data.y.std() or 1)
+
+    def promise(column: int) -> float:
+        x = data.x[:, column]
+        decile = np.searchsorted(np.quantile(x, np.arange(1, 10) / 10), x)
+        counts = np.bincount(decile).clip(min=1)
+        return sum(np.sum(np.bincount(decile, v - v.mean()) ** 2 / counts) for v in (y, np.abs(y)))
+
+    varying = np.flatnonzero(np.ptp(data.x, axis=0)).tolist()
+    return sorted(varying, key=promise, reverse=True)[:_MOST_AT_ONCE]
