@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from jaxcure.causal import Verdict
+from jaxcure.causal import Verdict, checks
 from jaxcure.errors import InputError
 from jaxcure.report import figures
 from jaxcure.report.figures.canvas import MOST_POINTS
@@ -15,7 +15,12 @@ MOST_PAIRS = 200
 
 def verdict_page(verdict: Verdict) -> str:
     return render(
-        "cause.html", verdict=verdict, most_points=MOST_POINTS, figures=figures, picture=picture
+        "cause.html",
+        verdict=verdict,
+        most_points=MOST_POINTS,
+        levels=checks,
+        figures=figures,
+        picture=picture,
     )
 
 

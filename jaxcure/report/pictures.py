@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import threading
 import warnings
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 
 import matplotlib.style
 from matplotlib.figure import Figure
+from PIL import Image
 
 SIZES = {"wide": (9.6, 3.5), "half": (4.7, 2.9), "square": (4.7, 4.0), "large": (7.5, 6.2)}
 """In inches. A phone shows "half" and "square" at about their own size."""
@@ -25,6 +27,8 @@ _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "jaxcure",
 }
+_COLOURS = 64
+_LONG_TAIL = re.compile(rb"(?<=\.\d\d)\d+|\s+(?=[A-Za-z])")
 _drawing = threading.Lock()
 """Matplotlib's settings are global."""
 
@@ -42,7 +46,19 @@ def picture(draw: Callable[..., Any], *arguments: Any, size: str, **options: Any
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = Figure(SIZES[size], layout="constrained")
         draw(*arguments, ax=figure.add_subplot(), **options)
-        figure.savefig(image, format="svg", dpi=170, metadata={"Date": None, "Creator": None})
-    uri = "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
+        figure.savefig(image, format="svg", dpi=160, metadata={"Date": None, "Creator": None})
+    uri = "data:image/svg+xml;base64," + base64.b64encode(_compact(image.getvalue())).decode()
     width, height = (round(96 * inches) for inches in SIZES[size])
     return Picture(uri, width, height)
+
+
+def _compact(svg: bytes) -> bytes:
+    """Shorter coordinates, and a palette for the bitmaps of point clouds: a third of the size."""
+    svg = re.sub(rb'(?<= d=")[^"]*', lambda path: _LONG_TAIL.sub(b"", path[0]), svg)
+    return re.sub(rb'(?<=href="data:image/png;base64,)[^"]*', _with_palette, svg)
+
+
+def _with_palette(png: re.Match[bytes]) -> bytes:
+    smaller = io.BytesIO()
+    Image.open(io.BytesIO(base64.b64decode(png[0]))).quantize(_COLOURS).save(smaller, "png")
+    return base64.b64encode(smaller.getvalue())

@@ -15,9 +15,15 @@ from jaxcure.statistician.axes import AnyAxis, Categories, Dates
 BLUE, ORANGE, SKY, AMBER = "#0072b2", "#d55e00", "#56b4e9", "#e69f00"
 INK, GREY = "#22272e", "#8b949e"
 
-MOST_POINTS = 4000
-_MOST_VECTOR_POINTS = 300
+MOST_POINTS = 3000
+_MOST_VECTOR_POINTS = 200
 _MOST_NAMED_TICKS = 20
+# For ticks that are years, months, days, hours, minutes and seconds apart.
+_DATE_FORMATS: dict[str, Any] = {
+    "formats": ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S.%f"],
+    "zero_formats": ["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M"],
+    "offset_formats": ["", "%Y", "%Y", "%Y", "%d %b %Y", "%d %b %Y %H:%M"],
+}
 
 
 def canvas(ax: Axes | None) -> Axes:
@@ -51,9 +57,12 @@ def label_input(ax: Axes, axis: AnyAxis, side: str = "x") -> None:
     """Name a side of `ax` after an input, and tick it in that input's terms."""
     ruler = ax.xaxis if side == "x" else ax.yaxis
     if isinstance(axis, Dates):
-        locator = dates.AutoDateLocator(minticks=3, maxticks=7 if is_narrow(ax) else 13)
+        locator = dates.AutoDateLocator(minticks=3, maxticks=7 if is_narrow(ax) else 11)
         ruler.axis_date()
-        ruler.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
+        ruler.set(
+            major_locator=locator,
+            major_formatter=dates.ConciseDateFormatter(locator, **_DATE_FORMATS),
+        )
     elif isinstance(axis, Categories):
         codes = np.arange(-1 if min(ruler.get_data_interval()) < -0.6 else 0, len(axis.levels))
         codes = codes[:: -(-len(codes) // _MOST_NAMED_TICKS)]
@@ -98,13 +107,13 @@ def legend(ax: Axes) -> Legend:
     return ax.legend(
         loc="lower left",
         bbox_to_anchor=(0, 1),
-        ncols=3 if is_narrow(ax) else 6,
+        ncols=4 if is_narrow(ax) else 6,
         frameon=False,
         fontsize="small",
         borderaxespad=0.1,
         borderpad=0.1,
-        columnspacing=1.2,
-        handlelength=1.5,
+        columnspacing=1.0,
+        handlelength=1.3,
         handletextpad=0.5,
     )
 

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import PowerNorm
+from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 
 from jaxcure.causal import Verdict
 from jaxcure.errors import InputError
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Side = Literal["x", "y"]
 MOST_COLUMNS = 25
+_SHADES = LinearSegmentedColormap.from_list("shades", ["white", SKY, BLUE])
 
 _conditionals: "WeakKeyDictionary[CureResult, tuple[Conditional, Conditional]]"
 _conditionals = WeakKeyDictionary()
@@ -46,7 +47,7 @@ def plot_evidence(verdict: Verdict, ax: Axes | None = None) -> Axes:
     ax.set(xlim=(-reach, reach), ylim=(len(names) - 0.4, -0.6))
     ax.axvline(0, color=INK, linewidth=0.8)
     for side, name, colour in (("left", verdict.y_name, ORANGE), ("right", verdict.x_name, BLUE)):
-        title = f"{draw.literal(name, 16, 1)}\nis the cause"
+        title = f"{draw.literal(name, 18)}\nis the cause"
         ax.set_title(title, loc=side, color=colour, fontsize="small")  # type: ignore[arg-type]
     ax.set_xlabel("Score" if verdict.probability is None else "Weight of evidence (log odds)")
     return ax
@@ -64,7 +65,12 @@ def plot_conditional(
     x, y = (found.target, found.given) if of == "x" else (found.given, found.target)
     shade = PowerNorm(0.6, 0, np.quantile(found.supervised, 0.995))
     grid = density if of == "x" else density.T
-    ax.pcolormesh(x, y, grid, cmap="Blues", norm=shade, alpha=0.85, rasterized=True)
+    extent = x[0], x[-1], y[0], y[-1]
+    ax.imshow(
+        grid, _SHADES, shade, aspect="auto", interpolation="bilinear", origin="lower", extent=extent
+    )
+    ax.use_sticky_edges = False
+    ax.margins(0.01)
     draw.dots(ax, cure.x_units.restore(cure.x), cure.y_units.restore(cure.y), color=ORANGE)
     return _label(ax, verdict)
 
@@ -88,6 +94,7 @@ def plot_pair_matrix(pairs: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax = draw.canvas(ax)
     ranked = pd.unique(pairs[["x", "y"]].to_numpy().ravel())[:MOST_COLUMNS]
     shown = pairs[pairs["x"].isin(ranked) & pairs["y"].isin(ranked)]
+    ranked = sorted(ranked, key=lambda name: -_net_causes(shown, name))
     place = {name: i for i, name in enumerate(ranked)}
     size = min(ax.bbox.width, ax.bbox.height) * 72 / ax.figure.dpi / max(len(ranked), 5) * 0.62
     decided, leaning = [], []
@@ -114,6 +121,11 @@ def plot_pair_matrix(pairs: pd.DataFrame, ax: Axes | None = None) -> Axes:
     for handle in draw.legend(ax).legend_handles:
         handle.set_sizes([45])  # type: ignore[union-attr]
     return ax
+
+
+def _net_causes(pairs: pd.DataFrame, name: object) -> float:
+    signs = np.sign(pairs["score"]) * (pairs["direction"] != "undecided")
+    return signs[pairs["x"] == name].sum() - signs[pairs["y"] == name].sum()
 
 
 def _cure_of(verdict: Verdict) -> "CureResult":

@@ -80,7 +80,7 @@ def plot_witness(criticism: Criticism, ax: Axes | None = None) -> Axes:
     sizes = np.linspace(-reach, reach, 50)
     witness = dependence.discrepancy(along).witness(shares, sizes)
     # A floor on the scale keeps chance differences pale.
-    limit = max(np.abs(witness).max(), 0.6 / len(errors) ** 0.5)
+    limit = max(np.abs(witness).max(), 1.2 / len(errors) ** 0.5)
     x = places(axis, np.quantile(along.values, shares))
     levels = np.linspace(-limit, limit, 12)
     surface = ax.contourf(x, sizes, witness.T, levels, cmap="PuOr_r", alpha=0.8)

@@ -92,7 +92,7 @@ def plot_component(
     ax.axvline(x[len(past) - 1], color=GREY, linewidth=0.8, linestyle=":")
     draw.band(ax, x, _change(model, centred - width), _change(model, centred + width))
     ax.plot(x, _change(model, centred), color=BLUE, linewidth=1.3)
-    if model.components[number].kind in ("cycle", "variation"):
+    if model.components[number].kind in ("cycle", "variation") and sd[-1] > 1e-3 * sd.max():
         ahead = slice(len(past) - 1, None)
         deviations = _deviations(parts.posterior.joint(grid[ahead], kernel)[1], sd[ahead])
         _paths(ax, x[ahead], _change(model, centred[ahead, None] + deviations))
@@ -115,10 +115,18 @@ def plot_running_sum(
     return _finish(ax, model, data.y_name)
 
 
-def plot_residuals(model: Model, number: int, ax: Axes | None = None) -> Axes:
-    """What is left of the data after every pattern up to component `number`."""
+def plot_residuals(
+    model: Model, number: int, ax: Axes | None = None, *, level: float = 0.95
+) -> Axes:
+    """What the patterns up to component `number` leave; after the last, with the noise's band."""
     ax, data, parts = draw.canvas(ax), need_series(model), decomposition_of(model)
     left = parts.residuals(parts.so_far(number))
+    noises = [i for i, component in enumerate(model.components) if component.kind == "noise"]
+    if noises and number >= max(parts.patterns, default=0):
+        grid = past_and_future(data)[0]
+        width = draw.half_width(level) * np.sqrt(parts.kernel(noises).diagonal(grid))
+        x = places(data.axes[0], grid[:, 0])
+        draw.band(ax, x, _change(model, -width), _change(model, width), alpha=0.15)
     draw.baseline(ax)
     draw.dots(ax, places(data.axes[0], parts.data.x[:, 0]), _change(model, left - left.mean()))
     return _finish(ax, model, "Left unexplained", relative=True)
