@@ -1,0 +1,112 @@
+"""`run`: from a config to a finished run folder."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+import jaxcure
+from jaxcure.errors import InputError
+from jaxcure.files import PathLike
+from jaxcure.progress import Progress, silent
+from jaxcure.runs.ledger import Ledger
+from jaxcure.runs.plan import Plan, make_plan
+from jaxcure.runs.store import Store, open_store
+from jaxcure.runs.stored import Run
+
+if TYPE_CHECKING:
+    from jaxcure.runs.cluster import OnDask
+    from jaxcure.runs.local import Local
+
+
+def run(
+    config: PathLike, overrides: Mapping[str, Any] | None = None, *, progress: Progress = silent
+) -> Run:
+    """Do, or resume, the work that a config file describes.
+
+    `overrides` replaces single values, as in `{"settings.method": "anm"}`. An item that fails
+    raises nothing: it is in `Run.failures`, and the next call tries it again.
+    """
+    return carry_out(make_plan(config, overrides or {}), progress, lambda text: None)
+
+
+def carry_out(
+    plan: Plan, progress: Progress, note: Callable[[str], None], use_cache: bool = False
+) -> Run:
+    """`note` hears of the device, and of anything else that the user should know."""
+    check_hardware(plan)
+    with _exit_on_sigterm(), open_store(plan) as store, ExitStack() as stack:
+        ledger, to_do = Ledger(plan, store, progress), store.state.to_do
+        executor = None
+        if to_do:
+            executor = stack.enter_context(closing(_executor(plan, ledger, use_cache)))
+            note(f"device: {executor.name}")
+        _begin(plan, store, executor.name if executor else None, note)
+        try:
+            if executor:
+                executor.work_through(to_do, ledger)
+        except BaseException:
+            with suppress(InputError):  # a full disk must not hide why the run ended
+                store.summarise()
+            raise
+        store.summarise()
+    return Run(plan.output, store.manifest, ledger.computed)
+
+
+def check_hardware(plan: Plan) -> None:
+    """Refuse what this machine lacks. Only a request for a GPU needs JAX."""
+    cluster, device = plan.config.cluster, plan.config.device
+    if cluster and not find_spec("distributed"):
+        raise InputError("[cluster] needs Dask; install jaxcure with its cluster extra")
+    if cluster and cluster.workers == "gpus":
+        if device == "cpu":
+            raise InputError('cluster.workers = "gpus" contradicts device = "cpu"')
+        device = "gpu"
+    if device == "gpu" and not (cluster and cluster.address):
+        from jaxcure.runs.devices import find_device
+
+        find_device("gpu")
+
+
+def _executor(plan: Plan, ledger: Ledger, use_cache: bool) -> "Local | OnDask":
+    if plan.config.cluster:
+        from jaxcure.runs.cluster import OnDask
+
+        return OnDask(plan, ledger)
+    from jaxcure.numerics.cache import enable_compilation_cache
+    from jaxcure.runs.local import Local
+
+    if use_cache:
+        enable_compilation_cache()
+    return Local(plan)
+
+
+def _begin(plan: Plan, store: Store, device: str | None, note: Callable[[str], None]) -> None:
+    if kept := store.begin(device):
+        note(f"data or code has changed; the earlier results are in {kept}")
+    if finished := len(plan.jobs) - len(store.state.to_do):
+        note(f"{finished:,} of {len(plan.jobs):,} results are already in {plan.output}")
+        used = {start.versions.get("jaxcure") for start in store.state.starts}
+        if others := sorted(map(str, used - {jaxcure.__version__})):
+            note(f"some come from jaxcure {', '.join(others)}; a new output computes them afresh")
+
+
+@contextmanager
+def _exit_on_sigterm() -> Iterator[None]:
+    """Unwind as for Ctrl-C, unless the caller handles the signal itself."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+
+    def stop(number: int, frame: object) -> None:
+        signal.signal(number, signal.SIG_IGN)  # schedulers repeat it
+        raise SystemExit(128 + number)
+
+    signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
