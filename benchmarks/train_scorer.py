@@ -5,6 +5,7 @@ Training runs on a GPU if JAX sees one.
 """
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 import jax
@@ -44,7 +45,7 @@ def simulated_features(shard: int) -> Features:
         return Features(*stored.values())
 
 
-def stacked(parts: list[Features], join: object) -> Features:
+def stacked(parts: list[Features], join: Callable[..., np.ndarray]) -> Features:
     return jax.tree.map(lambda *arrays: join(arrays, dtype=np.float16), *parts)
 
 
@@ -90,7 +91,7 @@ def train(training: Features, held_out: Features, epochs: int, seed: int) -> Wei
 def main() -> None:
     parser = argument_parser(__doc__, needs_data=False)
     parser.add_argument("--pairs", type=int, default=300_000)
-    parser.add_argument("--epochs", type=int, default=8)
+    parser.add_argument("--epochs", type=int, default=6)
     parser.add_argument("--networks", type=int, default=3, help="trained apart, then averaged")
     parser.add_argument(
         "--output", type=Path, default=Path(learned.__file__).with_name("weights.npz")

@@ -29,7 +29,7 @@ SURE_ENOUGH = 0.7
 CURE_SETTINGS = Settings(sweeps=1000, burn_in=500, draws=20, repetitions=2)
 
 # A pair that fails a check keeps its lean, with a probability near one half.
-_DISCOUNT = 0.1
+DISCOUNT = 0.1
 
 
 class Combined(NamedTuple):
@@ -42,7 +42,7 @@ class Combined(NamedTuple):
 def combine(evidence: Sequence[Evidence], checks: Checks) -> Combined:
     """Add up the votes, and say whether they settle the question."""
     failed = obstacle(checks)
-    votes = [(_DISCOUNT if failed else 1) * vote(piece) for piece in evidence]
+    votes = [(DISCOUNT if failed else 1) * vote(piece) for piece in evidence]
     counted = tuple(
         replace(piece, log_odds=own) for piece, own in zip(evidence, votes, strict=True)
     )

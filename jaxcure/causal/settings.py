@@ -51,7 +51,7 @@ class Settings:
         floors = {"sweeps": 30, "burn_in": 0, "draws": 4, "repetitions": 2, "points": 10}
         for name, floor in floors.items():
             value = getattr(self, name)
-            if not isinstance(value, Integral) or not floor <= value < 2**31:
+            if not isinstance(value, Integral) or not floor <= int(value) < 2**31:
                 raise InputError(
                     f"{name} must be a whole number of at least {floor}, not {value!r}"
                 )

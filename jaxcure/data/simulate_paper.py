@@ -26,7 +26,7 @@ class Setting(NamedTuple):
 
 def paper_grid() -> list[Setting]:
     """All 96 settings of the paper's figures 4 and 5."""
-    noises = [*product(_EXPONENTS, (0.25, 0.45, 0.8), [None])]
+    noises: list[tuple] = [*product(_EXPONENTS, (0.25, 0.45, 0.8), [None])]
     noises += product(["gaussian"], [0.45], (4, 0.5, 0.25))  # the paper gives no level for these
     return [Setting(*shape, *noise) for shape in product((2.0, 0.0), CAUSES) for noise in noises]
 

@@ -13,6 +13,8 @@ from jax.typing import ArrayLike
 
 LogDensity = Callable[[Array], Array]
 
+_BITS = 21
+
 
 class SliceInfo(NamedTuple):
     """Whether the step found a new point: one flag, or one for each independent coordinate."""
@@ -33,7 +35,7 @@ def slice_independent(
     `log_density` maps `position` to an array of the same shape, element by element. Where a trial
     lands depends only on where the rejected ones did, so all are laid out before any is evaluated.
     """
-    uniforms = _uniforms(key, (shrinks + 1, *position.shape), position)
+    uniforms = _uniforms(key, shrinks + 1, position)
     level = log_density(position) + jnp.log(uniforms[0])
 
     def propose(box: tuple[Array, Array], uniform: Array) -> tuple[tuple[Array, Array], Array]:
@@ -58,7 +60,7 @@ def slice_joint(
     shrinks: int = 24,
 ) -> tuple[Array, SliceInfo]:
     """Update all of `position` together under one scalar `log_density`, evaluating it as needed."""
-    uniforms = _uniforms(key, (shrinks + 1, *position.shape), position)
+    uniforms = _uniforms(key, shrinks + 1, position)
     level = log_density(position) + jnp.log(uniforms.ravel()[0])
 
     def attempt(state: tuple) -> tuple:
@@ -69,7 +71,7 @@ def slice_joint(
     def searching(state: tuple) -> Array:
         return (state[0] < shrinks) & ~state[3]
 
-    start = (0, _box(lower, upper, position), position, False)
+    start = (0, _box(lower, upper, position), position, jnp.array(False))
     _, _, trial, inside = jax.lax.while_loop(searching, attempt, start)
     return jnp.where(inside, trial, position), SliceInfo(inside)
 
@@ -83,6 +85,15 @@ def _box(lower: ArrayLike, upper: ArrayLike, like: Array) -> tuple[Array, Array]
     return jnp.full_like(like, lower), jnp.full_like(like, upper)
 
 
-def _uniforms(key: Array, shape: tuple[int, ...], like: Array) -> Array:
-    # Random bits are most of a step's cost, and single precision needs half as many.
-    return jax.random.uniform(key, shape, jnp.float32).astype(like.dtype)
+def _uniforms(key: Array, count: int, like: Array) -> Array:
+    """`count` arrays of uniforms in (0, 1), shaped as `like`.
+
+    Random bits are most of a step's cost, so a 64-bit word is cut into three numbers of 21 bits.
+    """
+    word = jax.dtypes.canonicalize_dtype(jnp.uint64)
+    shifts = range(0, 8 * word.itemsize - _BITS, _BITS)
+    keys = jax.random.split(key, -(-count // len(shifts)))
+    # Row by row, or XLA would spend longer sharing the job between threads than doing it.
+    words = jax.lax.map(lambda key: jax.random.bits(key, like.shape, word), keys)
+    cuts = jnp.concatenate([words >> shift for shift in shifts])[:count] & (2**_BITS - 1)
+    return (cuts.astype(jnp.int32).astype(like.dtype) + 0.5) / 2**_BITS

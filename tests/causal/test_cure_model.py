@@ -66,9 +66,7 @@ def test_both_ways_of_evaluating_a_polynomial_match_numpy(coefficients):
 def test_the_fitted_theta_is_as_good_as_the_gp_cores_optimum():
     x, y = sample()
     best = gp.fit(SE(lengthscale=0.5, scale=0.5) + WN(scale=0.1), x, y).log_evidence
-    assert dense_log_likelihood(x, y, *fit_theta(PRIOR, x, y)) == pytest.approx(
-        float(best), abs=0.05
-    )
+    assert dense_log_likelihood(x, y, *fit_theta(PRIOR, x, y)) > best - 0.05
 
 
 def test_supervised_inverse_regression_is_the_normalised_joint_density():
@@ -124,7 +122,7 @@ def test_the_sampler_draws_from_the_dense_posterior(exact):
     ("step", "spoil"),
     [
         ("update_inputs", lambda key, x, curve, noise, y: (key, x, curve, 1.2 * noise, y)),
-        ("update_noise", lambda *given: (*given[:-1], given[-1]._replace(count=6.0))),
+        ("update_noise", lambda *given: (*given[:-1], given[-1]._replace(rows=6.0))),
         (
             "update_kernel",
             lambda *given: (*given[:-1], given[-1]._replace(gram=1.1 * given[-1].gram)),

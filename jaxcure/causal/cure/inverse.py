@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -49,7 +49,7 @@ class Inverse(NamedTuple):
 
 
 def inverse_log_density(
-    prior: Prior, theta: Theta, data: Moments, test_x: Array, test_y: Array
+    prior: Prior, theta: Theta, data: Moments, test_x: Any, test_y: Any
 ) -> Array:
     """Eq. 5: log p(x | y, y*, x*, θ), normalised on a grid. Shapes as in `Regression`."""
     factor, cholesky, centre = curve_posterior(prior, theta, data)
@@ -88,20 +88,20 @@ def inverse_regressions(
 
 
 class _Padded(NamedTuple):
-    x: Array
-    y: Array
-    mask: Array
-    test_x: Array
-    test_y: Array
+    x: Any
+    y: Any
+    mask: Any
+    test_x: Any
+    test_y: Any
 
 
 class _Chain(NamedTuple):
     """Only running sums are kept, so memory does not grow with the number of sweeps."""
 
     state: Latent
-    supervised: Array
-    log_sum: Array
-    trace: Array
+    supervised: Any
+    log_sum: Any
+    trace: Any
 
 
 def _run_group(
@@ -130,7 +130,9 @@ def _run_group(
         last = min(first + stride, draws)
         plan = np.array([first, last, 1 + burnt, settings.cycles_per_draw])
         items = [(chain, *own, plan) for chain, own in zip(chains, inputs, strict=True)]
-        for position, chain in enumerate(map_batched(advance, items, gpu_batch=2**19 // shape[0])):
+        for position, chain in enumerate(
+            map_batched(advance, items, gpu_batch=1 + 2**19 // shape[0])
+        ):
             chains[position] = chain
             report((first + (last - first) * (position + 1) / len(chains)) / draws)
 
@@ -159,7 +161,7 @@ def _advance(prior: Prior, chain: _Chain, data: _Padded, key_data: Array, plan: 
         x = mirror_aligned(state.x, data.x, data.mask)
         sample = moments(prior, x, data.y, data.mask)
         log_density = inverse_log_density(prior, state.theta, sample, data.test_x, data.test_y)
-        distance = jnp.sqrt(data.mask @ (x - data.x) ** 2 / sample.count)
+        distance = jnp.sqrt(data.mask @ (x - data.x) ** 2 / sample.rows)
         return _Chain(
             state,
             jnp.where(draw == 0, log_density, chain.supervised),
@@ -186,5 +188,5 @@ def _pad(problem: Regression, rows: int, tests: int) -> _Padded:
     def padded(values: np.ndarray, length: int) -> np.ndarray:
         return np.concatenate([values, np.zeros((length - len(values), *values.shape[1:]))])
 
-    sample = (padded(part, rows) for part in (problem.x, problem.y, np.ones(len(problem.y))))
-    return _Padded(*sample, padded(problem.test_x, tests), padded(problem.test_y, tests))
+    x, y, mask = (padded(part, rows) for part in (problem.x, problem.y, np.ones(len(problem.y))))
+    return _Padded(x, y, mask, padded(problem.test_x, tests), padded(problem.test_y, tests))

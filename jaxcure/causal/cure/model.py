@@ -18,6 +18,7 @@ from jax.scipy.linalg import solve_triangular
 from jaxcure.causal.settings import Prior
 
 _LENGTHSCALES = 96
+_STRIDE = 8
 
 
 class Theta(NamedTuple):
@@ -34,7 +35,7 @@ class Moments(NamedTuple):
     gram: Array
     projection: Array
     energy: Array
-    count: Array
+    rows: Array
 
 
 class CurvePosterior(NamedTuple):
@@ -58,10 +59,10 @@ def kernel_factors(prior: Prior) -> tuple[np.ndarray, np.ndarray]:
     return lengthscales, np.linalg.solve(np.vander(nodes, increasing=True), at_nodes)
 
 
-def powers(x: Array, count: int) -> Array:
-    """(2x - 1)^k for k below `count`, along a new first axis, by repeated squaring."""
+def powers(x: Array, count: int, stride: int = 1) -> Array:
+    """(2x - 1)^(stride · k) for k below `count`, along a new first axis, by repeated squaring."""
     exponents = np.arange(count).reshape(-1, *[1] * x.ndim)
-    square, product = 2 * x - 1, jnp.ones((), x.dtype)
+    square, product = (2 * x - 1) ** stride, jnp.ones((), x.dtype)
     for bit in range((count - 1).bit_length()):
         product *= jnp.where(exponents >> bit & 1 == 1, square, 1)
         square *= square
@@ -81,11 +82,12 @@ def moments(prior: Prior, x: Array, y: Array, mask: Array | None = None) -> Mome
     """PᵀP depends only on sums of powers. Rows where `mask` is 0 are padding."""
     mask = jnp.ones_like(y) if mask is None else mask
     count = kernel_factors(prior)[1].shape[1]
-    basis = powers(x, count)
-    low, high, projection = jnp.stack([mask, mask * basis[-1], mask * y]) @ basis.T
-    sums = jnp.concatenate([low, high[1:]])
+    # Every power is a low one times a power of the stride, so one small product gives all sums.
+    strides = powers(x, ceil(2 * count / _STRIDE), _STRIDE) * mask
+    both = jnp.concatenate([strides, strides * y]) @ powers(x, _STRIDE).T
+    sums, projection = both.reshape(2, -1)
     gram = sums[np.add.outer(np.arange(count), np.arange(count))]
-    return Moments(gram, projection, (mask * y) @ y, low[0])
+    return Moments(gram, projection[:count], (mask * y) @ y, sums[0])
 
 
 def curve_posterior(prior: Prior, theta: Theta, data: Moments) -> CurvePosterior:
@@ -93,7 +95,10 @@ def curve_posterior(prior: Prior, theta: Theta, data: Moments) -> CurvePosterior
     lengthscales, factors = kernel_factors(prior)
     steps = jnp.log(theta.lengthscale / lengthscales[0]) / np.log(lengthscales[1] / lengthscales[0])
     factor = theta.scale * jnp.asarray(factors)[jnp.round(steps).astype(jnp.uint32)]
-    precision = np.eye(factor.shape[1]) + factor.T @ data.gram @ factor / theta.noise**2
+    precision = (
+        jnp.eye(factor.shape[1], dtype=factor.dtype)
+        + factor.T @ data.gram @ factor / theta.noise**2
+    )
     cholesky = jax.lax.linalg.cholesky(precision, symmetrize_input=False)
     centre = solve_triangular(cholesky, data.projection @ factor / theta.noise**2, lower=True)
     return CurvePosterior(factor, cholesky, centre)
@@ -103,8 +108,8 @@ def log_likelihood(prior: Prior, theta: Theta, data: Moments) -> Array:
     """Eq. 1: log N(y; 0, K + σn² I)."""
     _, cholesky, centre = curve_posterior(prior, theta, data)
     misfit = data.energy / theta.noise**2 - centre @ centre
-    half_log_determinant = data.count * jnp.log(theta.noise) + jnp.log(jnp.diag(cholesky)).sum()
-    return -(misfit + data.count * np.log(2 * np.pi)) / 2 - half_log_determinant
+    half_log_determinant = data.rows * jnp.log(theta.noise) + jnp.log(jnp.diag(cholesky)).sum()
+    return -(misfit + data.rows * np.log(2 * np.pi)) / 2 - half_log_determinant
 
 
 def log_posterior(prior: Prior, x: Array, theta: Theta, y: Array) -> Array:

@@ -22,6 +22,8 @@ from jaxcure.causal.cure.model import (
 from jaxcure.causal.settings import SWEEPS_PER_CYCLE, Prior
 from jaxcure.mcmc import slice_independent, slice_joint
 
+_WARP_REACH = 6.0
+
 
 class Latent(NamedTuple):
     """A state of the chain."""
@@ -31,14 +33,16 @@ class Latent(NamedTuple):
 
 
 def cycle(key: Array, prior: Prior, state: Latent, y: Array, mask: Array) -> Latent:
-    """One update of ℓ and σf, then `SWEEPS_PER_CYCLE` sweeps. `mask` is 0 for padding."""
-    keys = jax.random.split(key, 1 + SWEEPS_PER_CYCLE)
-    theta = update_kernel(keys[0], prior, state.theta, moments(prior, state.x, y, mask))
+    """Update ℓ and σf, warp x, then run `SWEEPS_PER_CYCLE` sweeps. `mask` is 0 for padding."""
+    keys = jax.random.split(key, 2 + SWEEPS_PER_CYCLE)
+    data = moments(prior, state.x, y, mask)
+    theta = update_kernel(keys[0], prior, state.theta, data)
+    x = update_warp(keys[1], prior, Latent(state.x, theta), data, y, mask)
 
     def step(state: Latent, key: Array) -> tuple[Latent, None]:
         return sweep(key, prior, state, y, mask), None
 
-    return jax.lax.scan(step, Latent(state.x, theta), keys[1:])[0]
+    return jax.lax.scan(step, Latent(x, theta), keys[2:])[0]
 
 
 def sweep(key: Array, prior: Prior, state: Latent, y: Array, mask: Array) -> Latent:
@@ -62,6 +66,31 @@ def update_kernel(key: Array, prior: Prior, theta: Theta, data: Moments) -> Thet
     return Theta(kernel[0], kernel[1], theta.noise)
 
 
+def update_warp(
+    key: Array, prior: Prior, state: Latent, data: Moments, y: Array, mask: Array
+) -> Array:
+    """A Metropolis move of all inputs at once, with f integrated out so that it follows them.
+
+    Without it, x and f pin each other down, and at low noise the chain barely moves.
+    """
+    pivot, size, threshold = jax.random.uniform(key, (3,), state.x.dtype)
+    stretch = jnp.exp(_WARP_REACH * (2 * size - 1) / jnp.sqrt(data.rows))
+    x, slopes = warp(state.x, pivot, stretch)
+    before = log_likelihood(prior, state.theta, data)
+    after = log_likelihood(prior, state.theta, moments(prior, x, y, mask)) + jnp.log(slopes) @ mask
+    return jnp.where(jnp.log(threshold) < after - before, x, state.x)
+
+
+def warp(x: Array, pivot: Array, stretch: Array) -> tuple[Array, Array]:
+    """Stretch [0, 1] about `pivot`, keeping its ends. Also returns the derivative.
+
+    Each side is a Möbius map, so 1 / stretch undoes it, which makes the move reversible.
+    """
+    end = jnp.where(x < pivot, 0, 1)
+    damping = 1 + (stretch - 1) * (x - pivot) / (end - pivot)
+    return pivot + stretch * (x - pivot) / damping, stretch / damping**2
+
+
 def draw_curve(key: Array, prior: Prior, theta: Theta, data: Moments) -> Array:
     """The coefficients of f given x and θ."""
     factor, cholesky, centre = curve_posterior(prior, theta, data)
@@ -76,7 +105,7 @@ def update_noise(
     misfit = data.energy + coefficients @ (data.gram @ coefficients - 2 * data.projection)
 
     def log_density(noise: Array) -> Array:
-        return -data.count * jnp.log(noise) - misfit / (2 * noise**2)
+        return -data.rows * jnp.log(noise) - misfit / (2 * noise**2)
 
     return slice_independent(key, log_density, noise, *prior.noise, shrinks=20)[0]
 
@@ -87,4 +116,4 @@ def update_inputs(key: Array, x: Array, coefficients: Array, noise: Array, y: Ar
     def log_density(x: Array) -> Array:
         return (y - curve(coefficients, x)) ** 2 * (-0.5 / noise**2)
 
-    return slice_independent(key, log_density, x, 0.0, 1.0)[0]
+    return slice_independent(key, log_density, x, 0.0, 1.0, shrinks=8)[0]

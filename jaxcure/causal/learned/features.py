@@ -105,8 +105,8 @@ def _dependence(cause_waves: np.ndarray, noise_waves: np.ndarray) -> np.ndarray:
 def _shape(ordered: np.ndarray) -> list[float]:
     squares = ordered * ordered
     quantiles = ordered[np.round(_QUANTILES * (len(ordered) - 1)).astype(int)]
-    return [*np.arcsinh([squares @ ordered, squares @ squares] / np.float64(len(ordered))),
-            *np.arcsinh(quantiles)]  # fmt: skip
+    skew, kurtosis = squares @ ordered / len(ordered), squares @ squares / len(ordered)
+    return list(np.arcsinh([skew, kurtosis, *quantiles]))
 
 
 def _ranked(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

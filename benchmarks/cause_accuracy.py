@@ -1,0 +1,111 @@
+"""Weighted accuracy of each method on the cause-effect benchmarks, beside published scores.
+
+Every method is forced to choose by the sign of its score. A second table shows how often the
+default verdict answers, how often it is then right, and whether its probability is honest.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import jaxcure
+from benchmarks.common import ResultCache, argument_parser, print_table
+from jaxcure.causal import METHODS
+from jaxcure.causal.evaluation import Estimate, accuracy, auroc
+from jaxcure.data.pair_sets import LabelledPair, load_pair_set
+
+REAL = ("tuebingen", "field")
+SIMULATED = ("SIM", "SIM-c", "SIM-ln", "SIM-G", "AN", "AN-s", "LS", "LS-s", "MN-U")
+
+
+def load(data: Path, name: str) -> list[LabelledPair]:
+    return load_pair_set(data / "pairs" / (name if name in REAL else f"{name}.zip"))
+
+
+def judged(
+    cache: ResultCache, name: str, pairs: list[LabelledPair], method: str, seed: int = 0
+) -> pd.DataFrame:
+    """A row for each pair: its label, and the verdict."""
+
+    def compute() -> list[dict]:
+        verdicts = jaxcure.cause_many([(pair.x, pair.y) for pair in pairs], method, seed)
+        return [verdict.to_dict() for verdict in verdicts]
+
+    verdicts = pd.DataFrame(cache.fetch(f"{name} {len(pairs)} {method} {seed}", compute))
+    return pd.DataFrame(pairs)[["id", "truth", "weight", "source"]].join(verdicts)
+
+
+def right(cases: pd.DataFrame) -> Estimate:
+    return accuracy(cases["score"], cases["truth"], cases["weight"], cases["source"])
+
+
+def with_interval(estimate: Estimate) -> str:
+    return "{:.1f} ({:.0f}-{:.0f})".format(*np.multiply(estimate, 100))
+
+
+def honesty(cases: pd.DataFrame) -> list[str]:
+    decided = cases[cases["direction"] != "undecided"]
+
+    def stated(part: pd.DataFrame) -> str:
+        chosen = 0.5 + (part["probability"] - 0.5).abs()
+        return f"{100 * np.average(chosen, weights=part['weight']):.1f}"
+
+    return [
+        with_interval(right(cases)),
+        stated(cases),
+        f"{auroc(cases['score'], cases['truth'], cases['weight']):.3f}",
+        f"{100 * decided['weight'].sum() / cases['weight'].sum():.0f}",
+        with_interval(right(decided)),
+        stated(decided),
+    ]
+
+
+def published(data: Path, sets: list[str]) -> list[list[str]]:
+    scores = pd.read_csv(data / "pairs" / "published_scores.csv").dropna()
+    scores["suite"] = scores["suite"].str.lower().str.replace("-", "")
+    rows = []
+    for method, own in scores.groupby("method"):
+        suites = (own[own["suite"] == name.lower().replace("-", "")] for name in sets)
+        shares = [
+            accuracy(np.sign(s["score_toward_truth"]), np.ones(len(s)), s["weight"])
+            if len(s)
+            else None
+            for s in suites
+        ]
+        rows.append(
+            [f"{method} (published)", *(f"{100 * s.value:.0f}" if s else "" for s in shares)]
+        )
+    return rows
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--methods", nargs="+", default=METHODS, choices=METHODS)
+    parser.add_argument("--sets", nargs="+", default=REAL + SIMULATED, choices=REAL + SIMULATED)
+    options = parser.parse_args()
+    sets = {name: load(options.data, name) for name in options.sets}
+
+    rows, honest = [], []
+    for method in options.methods:
+        cache = ResultCache(f"cause-accuracy-{method}", options.fresh)
+        results = {name: judged(cache, name, pairs, method) for name, pairs in sets.items()}
+        rows.append([method, *(f"{100 * right(cases).value:.0f}" for cases in results.values())])
+        if method == "auto":
+            honest = [[name, *honesty(cases)] for name, cases in results.items()]
+    print_table(["Method", *sets], rows + published(options.data, list(sets)))
+    if honest:
+        header = [
+            "Set",
+            "Right",
+            "Stated",
+            "AUROC",
+            "Decided",
+            "Right if decided",
+            "Stated if decided",
+        ]
+        print_table(header, honest)
+
+
+if __name__ == "__main__":
+    main()
