@@ -1,7 +1,8 @@
 """Cutting jobs into batches of like size, and reading their data just ahead of its use."""
 
 from collections.abc import Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
+from contextlib import closing
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING
 
@@ -9,8 +10,8 @@ import msgspec
 
 from jaxcure.runs import costs
 from jaxcure.runs.items import Item
-from jaxcure.runs.outcomes import cause_of
 from jaxcure.runs.plan import Job, Plan
+from jaxcure.runs.reader import Reader
 from jaxcure.runs.samples import Sample
 from jaxcure.runs.variants import Variant
 
@@ -49,17 +50,17 @@ class Batch(msgspec.Struct):
 
 def batch_size(variant: Variant, rows: int, device: "Device", is_remote: bool) -> int:
     """How many jobs of up to `rows` rows go together. Remote results come a batch at a time."""
-    if device.memory is not None and variant.function is None:
-        fitting = device.memory // 2 // costs.device_bytes(variant, rows)
-        if not variant.is_batched and (is_remote or fitting < device.cores):
-            size = min(fitting, device.cores)
-        else:
-            size = min(fitting, _MOST_ON_GPU) if variant.is_batched else _ROUNDS * device.cores
+    if variant.is_batched and device.memory:
+        size = _MOST_ON_GPU
     elif variant.is_batched or is_remote:
         each = min(_TARGET_SECONDS / costs.seconds(variant, rows), _MOST_ON_CPU / device.cores)
         size = device.cores * max(1, int(each))
     else:
         size = _ROUNDS * device.cores
+    if device.memory and not variant.function:
+        fitting = device.memory // 2 // costs.device_bytes(variant, rows)
+        if fitting < (size if variant.is_batched else min(size, device.cores)):  # at one time
+            size = fitting
     return max(1, min(size, _MOST_ROWS // max(rows, 1)))
 
 
@@ -81,11 +82,10 @@ def batches_of(
         start = 0
         while start < len(items):
             stop = start + max(size(variant, items[start]) for variant in plan.variants)
-            yield {item: reader.submit(_load, item) for item in items[start:stop]}
+            yield {item: reader.submit(item) for item in items[start:stop]}
             start = stop
 
-    reader = ThreadPoolExecutor(1)
-    try:
+    with closing(Reader(len(items) if plan.config.data.files else 0)) as reader:
         for window, _ in pairwise(chain(windows(), [{}])):
             by_variant: dict[int, list[Job]] = {}
             for job in (job for item in window for job in by_item[item]):
@@ -96,12 +96,3 @@ def batches_of(
                 for part in (own[start : start + step] for start in range(0, len(own), step)):
                     works = [Work(job.key, job.seed, window[job.item].result()) for job in part]
                     yield Batch(variant, plan.extras, plan.config.device, works)
-    finally:
-        reader.shutdown(cancel_futures=True)
-
-
-def _load(item: Item) -> Sample | str:
-    try:
-        return item.load()
-    except Exception as error:
-        return cause_of(error)

@@ -3,12 +3,11 @@
 import logging
 import os
 import uuid
-from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing, suppress
 from typing import Any
 
-import dask
 from distributed import (
     Client,
     KilledWorker,
@@ -47,26 +46,43 @@ class OnDask:
             raise
 
     def work_through(self, jobs: list[Job], ledger: Ledger) -> None:
-        """Keep two batches queued for each worker thread, so that memory stays flat."""
-        running: dict[Any, Batch] = {}
-        halves: deque[Batch] = deque()
         with closing(batches_of(self._plan, jobs, self._device, self._threads())) as batches:
-            while True:
-                threads = self._threads()
-                while len(running) < 2 * max(threads, 1):
-                    if (batch := halves.popleft() if halves else next(batches, None)) is None:
-                        break
-                    running[self._submit(_work, batch, self._plugin.name)] = batch
-                if not running:
-                    return
-                for future in _finished(running):
-                    batch = running.pop(future)
-                    for outcome in _outcomes(future, batch, halves):
-                        ledger.deliver(outcome)
-                ledger.report(remark="" if threads else ", waiting for a worker")
+            accused = self._feed(batches, ledger)
+        # Dask blames every batch that a dead worker held, so each gets a last turn on its own.
+        for batch in accused:
+            if self._feed(iter([batch]), ledger):
+                cause = "the workers that computed it kept dying, perhaps for lack of memory"
+                ledger.deliver(Outcome(batch.works[0].key, Record(error=cause, crashed=True)))
 
     def close(self) -> None:
         self._stack.close()
+
+    def _feed(self, batches: Iterator[Batch], ledger: Ledger) -> list[Batch]:
+        """Keep two batches out for each worker thread. Return single jobs that workers died of.
+
+        Dask moves a dead worker's batches to another. One that it gives up on is halved.
+        """
+        running: dict[Any, Batch] = {}
+        halves, accused = list[Batch](), list[Batch]()
+        while True:
+            threads = self._threads()
+            while len(running) < 2 * max(threads, 1):
+                if (batch := halves.pop() if halves else next(batches, None)) is None:
+                    break
+                running[self._submit(_work, batch, self._plugin.name)] = batch
+            if not running:
+                return accused
+            for future in _finished(running):
+                batch = running.pop(future)
+                try:
+                    for outcome in _result(future):
+                        ledger.deliver(outcome)
+                except KilledWorker:
+                    if len(batch.works) > 1:
+                        halves += batch.halves()
+                    else:
+                        accused.append(batch)
+            ledger.report(remark="" if threads else ", waiting for a worker")
 
     def _connect(self, ledger: Ledger) -> None:
         config = self._plan.config
@@ -81,6 +97,7 @@ class OnDask:
             self._client = self._stack.enter_context(Client(address, set_as_default=False))
         except (OSError, ValueError) as error:
             raise InputError(f"cannot reach the scheduler {address}: {cause_of(error)}") from error
+        self._stack.enter_context(self._client.as_current())
         self._plugin = _Setup(count)
         self._client.register_plugin(self._plugin)
         self._stack.callback(self._unregister)
@@ -144,26 +161,13 @@ def _local_cluster(count: int, gpus: list[str]) -> SpecCluster:
         options = {"nthreads": 1, "memory_limit": 0, "env": env, "silence_logs": logging.CRITICAL}
         workers[number] = {"cls": Nanny, "options": private | options}
     scheduler = {"cls": Scheduler, "options": private | {"port": 0, "allowed_failures": 1}}
-    with dask.config.set({"distributed.worker.profile.enabled": False}):
-        return SpecCluster(workers, scheduler, silence_logs=logging.CRITICAL)
+    return SpecCluster(workers, scheduler, silence_logs=logging.CRITICAL)
 
 
 def _finished(futures: Any) -> set[Any]:
     with suppress(TimeoutError, CancelledError):
         wait(list(futures), _POLL_SECONDS, "FIRST_COMPLETED")
     return {future for future in futures if future.done()}
-
-
-def _outcomes(future: Any, batch: Batch, halves: deque[Batch]) -> list[Outcome]:
-    """Dask moves a dead worker's batch to another. One that keeps killing them is halved."""
-    try:
-        return _result(future)
-    except KilledWorker:
-        if len(batch.works) > 1:
-            halves.extend(batch.halves())
-            return []
-        cause = "the workers that computed it kept dying, perhaps for lack of memory"
-        return [Outcome(batch.works[0].key, Record(error=cause, crashed=True))]
 
 
 def _result(future: Any) -> Any:

@@ -3,12 +3,12 @@
 from jaxcure.runs.variants import Variant
 
 # In core-seconds. `python -m benchmarks.runs costs` sets these against measurements.
-_READING = 0.02
-_SECONDS_PER_POINT_UPDATE = 2.5e-7
-_SECONDS_AT_500_ROWS = {"auto": 0.3, "anm": 0.05, "pnl": 0.5, "gpi": 1.0, "learned": 0.05}
-_CHEAP_METHOD = 0.004
+_READING = 0.03
+_SECONDS_PER_POINT_UPDATE = 1.2e-7
+_SECONDS_AT_500_ROWS = {"auto": 0.04, "anm": 0.02, "pnl": 0.03, "gpi": 0.025, "learned": 0.02}
+_CHEAP_METHOD = 0.005
 _OWN_FUNCTION = 0.1
-_SEARCH_AT_150_ROWS = {"quick": 1.0, "normal": 10.0, "deep": 60.0}
+_SEARCH_AT_150_ROWS = {"quick": 0.8, "normal": 4.0, "deep": 30.0}
 
 
 def seconds(variant: Variant, rows: int) -> float:
@@ -33,8 +33,8 @@ def device_bytes(variant: Variant, rows: int) -> int:
     """The accelerator memory that one job of a batch may need: a few of its largest arrays."""
     if variant.task != "cause":  # a covariance matrix for each of many candidates
         elements = 128 * min(rows, 1000) ** 2
-    elif settings_points := _chain_points(variant, rows):  # Eq. 5's grid for each point
-        elements = settings_points * 192
+    elif points := _chain_points(variant, rows):  # Eq. 5's grid for each point
+        elements = points * 192
     else:  # a Gram matrix in each direction
         elements = 2 * min(max(rows, 250), 1000) ** 2
     return 4 * 8 * max(elements, 1)

@@ -1,11 +1,11 @@
 """`--dry-run`: the work that a plan would do, and about how long it would take."""
 
-import os
-
 from jaxcure.data.cells import counted
 from jaxcure.runs import costs
 from jaxcure.runs.driver import check_hardware
+from jaxcure.runs.items import Item
 from jaxcure.runs.plan import Plan
+from jaxcure.runs.reader import cores_here, reader_count
 from jaxcure.runs.resume import survey
 from jaxcure.runs.tables import spelt
 
@@ -41,15 +41,14 @@ def preview(plan: Plan) -> str:
     return "\n".join(lines)
 
 
-def _estimate(plan: Plan, seconds: float, items: set) -> str:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    # One thread reads, beside those that compute.
+def _estimate(plan: Plan, seconds: float, items: set[Item]) -> str:
+    cores = cores_here()
     reading = sum(costs.reading_seconds(item.rows) for item in items if plan.config.data.files)
-    total = max(reading, (seconds + reading) / (cores or 1))
+    total = max(reading / reader_count(len(items)), (seconds + reading) / cores)
     extra = ["compiling", *["reports"] * plan.config.reports]
     extra += ["your function"] * any(variant.function for variant in plan.variants)
     return (
-        f"Estimated time: {_duration(total)} on the {counted(cores or 1, 'CPU core')} here, "
+        f"Estimated time: {_duration(total)} on the {counted(cores, 'CPU core')} here, "
         f"plus {' and '.join(extra)}"
     )
 

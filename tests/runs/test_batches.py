@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 import jaxcure
-from jaxcure.runs import compute, items
+from jaxcure.runs import compute, items, reader
 from jaxcure.runs.batches import batch_size, batches_of
 from jaxcure.runs.costs import device_bytes
 from jaxcure.runs.devices import Device
@@ -91,3 +91,15 @@ def test_a_job_that_lacks_memory_beside_others_is_tried_alone(project, monkeypat
     monkeypatch.setattr(compute, "solve", cramped)
     project.write("own.py", "def score(x, y): return x.std()")
     assert jaxcure.run(project.config(method="own:score")).computed == 3
+
+
+def test_reading_in_other_processes_changes_nothing(project, twin, monkeypatch):
+    for own in (project, twin):
+        own.pairs(3)
+        own.write("pairs/words.csv", "a,b\n" + "some,thing\n" * 20)
+    jaxcure.run(twin.config())
+    monkeypatch.setattr(reader, "reader_count", lambda files: 2)
+    monkeypatch.setattr(items, "read", None)  # in this process only
+    assert jaxcure.run(project.config()).computed == 3
+    assert project.table().splitlines()[:4] == twin.table().splitlines()[:4]
+    assert project.table().count(",failed,") == 1

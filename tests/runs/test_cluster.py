@@ -1,12 +1,14 @@
 """Runs on real Dask clusters, which these tests start on loopback."""
 
 import os
+from types import SimpleNamespace
 
 import pytest
 
 import jaxcure
 from jaxcure import InputError
 
+dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")  # a dependency of Dask
 
@@ -87,7 +89,7 @@ def test_a_scheduler_address_with_a_job_that_kills_every_worker(
 
     def deadly(batch, hosts):
         if any(len(work.sample.y) == 32 for work in batch.works):
-            raise distributed.KilledWorker("task", "worker", 1)
+            raise distributed.KilledWorker("task", SimpleNamespace(address="a worker"), 1)
         return outcomes_of(batch, hosts)
 
     changes = {"cluster.address": scheduler.scheduler_address}
@@ -107,7 +109,8 @@ def test_losing_the_scheduler_ends_the_run_with_its_results_kept(project, schedu
         if fraction:
             scheduler.close()
 
-    with pytest.raises(InputError, match="lost the Dask scheduler"):
+    impatient = dask.config.set({"distributed.comm.timeouts.connect": "2s"})
+    with impatient, pytest.raises(InputError, match="lost the Dask scheduler"):
         jaxcure.run(project.config(), changes, progress=pull_the_plug)
     assert 0 < project.table().count(",done,") == len(project.stamps()) < 600
 
