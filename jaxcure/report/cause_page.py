@@ -4,10 +4,9 @@ import pandas as pd
 
 from jaxcure.causal import Verdict, checks
 from jaxcure.errors import InputError
-from jaxcure.report import figures
 from jaxcure.report.figures.canvas import MOST_POINTS
 from jaxcure.report.figures.cause import MOST_COLUMNS
-from jaxcure.report.pictures import picture
+from jaxcure.report.pictures import Album
 from jaxcure.report.templating import render
 
 MOST_PAIRS = 200
@@ -19,8 +18,7 @@ def verdict_page(verdict: Verdict) -> str:
         verdict=verdict,
         most_points=MOST_POINTS,
         levels=checks,
-        figures=figures,
-        picture=picture,
+        album=Album(),
     )
 
 
@@ -39,6 +37,5 @@ def pairs_page(pairs: pd.DataFrame) -> str:
         decided=int(is_decided.sum()),
         undecided=int((is_judged & ~is_decided).sum()),
         unrelated=int((~is_judged).sum()),
-        figures=figures,
-        picture=picture,
+        album=Album(),
     )

@@ -6,28 +6,33 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from jaxcure.errors import InputError
 from jaxcure.progress import Progress
-from jaxcure.report import accuracy, figures
+from jaxcure.report import accuracy
 from jaxcure.report.decomposition import decomposition_of
 from jaxcure.report.figures.grids import close_up_start
-from jaxcure.report.pictures import picture
+from jaxcure.report.outlook import predictions, quick_backtest
+from jaxcure.report.pictures import Album
 from jaxcure.report.templating import render
 from jaxcure.statistician.axes import Dates
-from jaxcure.statistician.backtesting import backtest
 from jaxcure.statistician.criticism import Check, Criticism, replicates
 from jaxcure.statistician.model import Model
 from jaxcure.statistician.phrases import listed
 
 # These bound the size of the file.
-_MOST_FORECAST_ROWS = 48
 _MOST_DRAWN_COMPONENTS = 8
 _MOST_DRAWN_INPUTS = 10
 _MOST_MAPS = 4
 
 
-def model_page(model: Model, horizon: int | str | None, level: float, progress: Progress) -> str:
-    forecast = None if horizon is None else _forecast(model, horizon, level, progress)
+def model_page(
+    model: Model, horizon: int | str | None, future: Any, level: float, progress: Progress
+) -> str:
+    if horizon is not None:
+        future = model.future(horizon)
+    forecast = None if future is None else predictions(model, future, level)
+    tested, obstacle = (
+        (None, "") if horizon is None else quick_backtest(model, horizon, level, progress)
+    )
     parts, criticism, first = decomposition_of(model), model.criticise(), model.data.axes[0]
     is_series = model.data.is_series
     return render(
@@ -36,6 +41,9 @@ def model_page(model: Model, horizon: int | str | None, level: float, progress: 
         parts=parts,
         criticism=criticism,
         forecast=forecast,
+        horizon=horizon,
+        tested=tested,
+        obstacle=obstacle,
         level=level,
         y=model.data.y_name,
         inputs=listed([axis.name for axis in model.data.axes]),
@@ -44,8 +52,7 @@ def model_page(model: Model, horizon: int | str | None, level: float, progress: 
         failed_comparisons=_failed_comparisons(criticism),
         component_rows=replicates.MOST_ROWS,
         settings=msgspec.structs.asdict(model.settings),
-        figures=figures,
-        picture=picture,
+        album=Album(),
         **(_series if is_series else _table)(model),
     )
 
@@ -103,25 +110,3 @@ def _failed_comparisons(criticism: Criticism) -> list[tuple[Check, replicates.Co
     checks = [check for check in criticism.checks if check.component is not None]
     both = zip(checks, criticism.comparisons, strict=True)
     return [(check, comparison) for check, comparison in both if not check.passed][:_MOST_MAPS]
-
-
-def _forecast(model: Model, horizon: int | str, level: float, progress: Progress) -> dict[str, Any]:
-    future = model.future(horizon)
-    rows = np.arange(len(future))
-    if len(rows) > _MOST_FORECAST_ROWS:
-        half = _MOST_FORECAST_ROWS // 2
-        rows = np.r_[:half, np.linspace(half, len(rows) - 1, half).astype(int)]
-    table, data = model.predict(future[rows], level), model.data
-    table["x"] = [data.axes[0].point(x, data.resolution()) for x in data.encode(future[rows])[:, 0]]
-    try:
-        tested, obstacle = backtest(model, horizon, 3, level, progress, effort="quick"), None
-    except InputError as error:
-        tested, obstacle = None, str(error)
-    return {
-        "horizon": horizon,
-        "steps": len(future),
-        "rows": table.to_dict("records"),
-        "precision": float((table["upper"] - table["lower"]).min() / 4),
-        "backtest": tested,
-        "obstacle": obstacle,
-    }

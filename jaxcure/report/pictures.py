@@ -12,6 +12,8 @@ import matplotlib.style
 from matplotlib.figure import Figure
 from PIL import Image
 
+from jaxcure.report import figures
+
 SIZES = {"wide": (9.6, 3.5), "half": (4.7, 2.9), "square": (4.7, 4.0), "large": (7.5, 6.2)}
 """In inches. A phone shows "half" and "square" at about their own size."""
 
@@ -27,6 +29,8 @@ _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "jaxcure",
 }
+_ROOM = 1_600_000
+"""In bytes. What a page must still show after this keeps it under 3 MB."""
 _COLOURS = 64
 _LONG_TAIL = re.compile(rb"(?<=\.\d\d)\d+|\s+(?=[A-Za-z])")
 _drawing = threading.Lock()
@@ -39,7 +43,24 @@ class Picture(NamedTuple):
     height: int
 
 
-def picture(draw: Callable[..., Any], *arguments: Any, size: str, **options: Any) -> Picture:
+class Album:
+    """The pictures of one page. It keeps count, so that the page can stop before it grows large."""
+
+    def __init__(self) -> None:
+        self._bytes = 0
+
+    @property
+    def has_room(self) -> bool:
+        return self._bytes < _ROOM
+
+    def add(self, name: str, *arguments: Any, **options: Any) -> Picture:
+        """Draw `figures.plot_NAME`."""
+        drawn = _picture(getattr(figures, f"plot_{name}"), *arguments, **options)
+        self._bytes += len(drawn.uri)
+        return drawn
+
+
+def _picture(draw: Callable[..., Any], *arguments: Any, size: str, **options: Any) -> Picture:
     """An SVG. The caller's backend is not used, and their settings are back in place afterwards."""
     image = io.BytesIO()
     with _drawing, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():

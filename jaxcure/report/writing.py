@@ -28,6 +28,7 @@ def write_report(
     path: PathLike,
     *,
     horizon: int | str | None = None,
+    future: Any = None,
     level: float = 0.95,
     progress: Progress = silent,
 ) -> None:
@@ -36,10 +37,11 @@ def write_report(
     Args:
         result: What `explain`, `cause` or `cause_all_pairs` returned.
         horizon: Makes it a model's forecast report, which runs a backtest at quick effort.
+        future: New inputs, as for `predict`. The report then opens with their predictions.
         level: The probability of a model's intervals.
     """
     check_writable(path)
-    page = render_report(result, horizon=horizon, level=level, progress=progress)
+    page = render_report(result, horizon=horizon, future=future, level=level, progress=progress)
     try:
         write_atomically(path, page.encode(errors="replace"))
     except OSError as error:
@@ -50,18 +52,21 @@ def render_report(
     result: Any,
     *,
     horizon: int | str | None = None,
+    future: Any = None,
     level: float = 0.95,
     progress: Progress = silent,
 ) -> str:
     """The HTML that `write_report` writes."""
     check_level(level)
+    if horizon is not None and future is not None:
+        raise InputError("give either horizon or future, not both")
     kind = kind_of(result)
     if kind == "model":
         from jaxcure.report.model_page import model_page
 
-        return model_page(result, horizon, level, progress)
-    if horizon is not None:
-        raise InputError("only a model's report has a horizon")
+        return model_page(result, horizon, future, level, progress)
+    if horizon is not None or future is not None:
+        raise InputError("only a model's report has a forecast")
     from jaxcure.report.cause_page import pairs_page, verdict_page
 
     return verdict_page(result) if kind == "verdict" else pairs_page(result)

@@ -36,9 +36,9 @@ def check_tails(errors: Errors) -> Check:
     largest = sizes.max() / deviation
     overall, extreme = two_sided(excess), count * two_sided(largest)
     finding = (
-        f"The errors have heavy tails: the largest is {largest:.1f} times their standard deviation, "
-        f"where about {normal_quantiles(2 * count)[-1]:.1f} is expected. Extreme values are "
-        "likelier than the intervals suggest."
+        f"The errors have heavy tails: the largest is {largest:.1f} times their standard "
+        f"deviation, where about {normal_quantiles(2 * count)[-1]:.1f} is expected. Extreme "
+        "values are likelier than the intervals suggest."
         if excess > 0 or extreme < overall
         else "The errors have light tails: they keep within firmer limits than a bell curve does."
     )

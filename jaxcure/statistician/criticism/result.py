@@ -1,6 +1,7 @@
 """Running every check, and correcting for how many there are."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from jaxcure.statistician.model import Model
 
 FEWEST_ROWS = 20
+_MOST_OF_A_KIND = 2
 _COMPONENTS_SHARE = 0.1
 """Of the false alarms allowed. The checks of the errors are the sharper ones, and get the rest."""
 _EXACT_FIT = 3e-4
@@ -44,16 +46,18 @@ class Criticism:
 
     @property
     def findings(self) -> list[str]:
-        """A sentence for each way in which the model fails; none if it passes."""
+        """A sentence for each way in which the model fails, the surest first; none if it passes."""
         failed = [check for check in self.checks if not check.passed]
         of_errors = [check for check in failed if check.component is None]
         # One fault trips several checks. The general ones speak only if no specific one does.
         specific = [check for check in of_errors if check.kind != "mmd"]
-        clearest: dict[object, Check] = {}
+        said: Counter[str] = Counter()
+        findings = []
         for check in sorted(specific or failed, key=lambda check: check.p_value):
-            subject = check.column if check.kind == "mean" else check.component
-            clearest.setdefault((check.kind, subject), check)
-        return [check.finding for check in clearest.values()]
+            said[check.kind] += 1
+            if said[check.kind] <= min(len(self.errors.data.axes), _MOST_OF_A_KIND):
+                findings.append(check.finding)
+        return findings
 
     @property
     def summary(self) -> str:

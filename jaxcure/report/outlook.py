@@ -1,0 +1,69 @@
+"""What a forecast's report opens with: the numbers and, for a horizon, a backtest."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from jaxcure.errors import InputError
+from jaxcure.progress import Progress
+from jaxcure.report.decomposition import decomposition_of
+from jaxcure.statistician.axes import Categories, Dates
+from jaxcure.statistician.backtesting import Backtest, backtest
+from jaxcure.statistician.model import Model
+
+_MOST_ROWS = 48
+_MOST_INPUTS = 3
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """A table short enough to read. Long ones keep their first rows and a spread of the rest."""
+
+    count: int
+    names: list[str]
+    rows: list[dict[str, Any]]
+    """Each has `inputs` as text, and `median`, `lower` and `upper`."""
+
+    @property
+    def precision(self) -> float:
+        return min(row["upper"] - row["lower"] for row in self.rows) / 4
+
+
+def predictions(model: Model, x_new: Any, level: float) -> Predictions:
+    x = model.data.encode(x_new)
+    if not len(x):
+        raise InputError("there are no new rows to predict")
+    count, half = len(x), _MOST_ROWS // 2
+    if count > _MOST_ROWS:
+        x = x[np.r_[:half, np.linspace(half, count - 1, half).astype(int)]]
+    ranked = [0] if model.data.is_series else list(decomposition_of(model).importance)
+    ranked.sort(key=lambda column: not isinstance(model.data.axes[column], Dates))
+    columns, mixture = ranked[:_MOST_INPUTS], model.mixture(x)
+    inputs = zip(*(_as_text(model, column, x[:, column]) for column in columns), strict=True)
+    ends = map(mixture.quantile, [0.5, (1 - level) / 2, (1 + level) / 2])
+    rows = [
+        dict(zip(["inputs", "median", "lower", "upper"], row, strict=True))
+        for row in zip(inputs, *ends, strict=True)
+    ]
+    return Predictions(count, [model.data.axes[column].name for column in columns], rows)
+
+
+def quick_backtest(
+    model: Model, horizon: int | str, level: float, progress: Progress
+) -> tuple[Backtest | None, str]:
+    """The backtest, or None and why there is none."""
+    try:
+        return backtest(model, horizon, level=level, progress=progress, effort="quick"), ""
+    except InputError as error:
+        return None, str(error)
+
+
+def _as_text(model: Model, column: int, values: np.ndarray) -> list[str]:
+    axis = model.data.axes[column]
+    if isinstance(axis, Categories):
+        return ["(missing or new)" if code < 0 else axis.levels[int(code)] for code in values]
+    if not isinstance(axis, Dates):
+        return [f"{value:.8g}" for value in values]
+    step = np.diff(np.unique(values)).min(initial=model.data.resolution(column))
+    return [axis.point(value, step) for value in values]
