@@ -1,7 +1,8 @@
 """How often the model checks raise a false alarm, and how often they catch a planted fault.
 
 Each data set is drawn from a kernel, and that kernel's parameters are then fitted to it, starting
-from the true ones. A search is left out because it would mend most of the faults.
+from the true ones. With --search, a quick search finds the kernel instead. It mends most
+missed cycles and correlated noise, so then no alarm is due.
 """
 
 from collections.abc import Callable
@@ -50,7 +51,7 @@ def white(rng: np.random.Generator, x: np.ndarray) -> np.ndarray:
     return rng.standard_normal(len(x))
 
 
-def failed_kinds(seed: int, noise: Noise, rows: int) -> list[str]:
+def failed_kinds(seed: int, noise: Noise, rows: int, search: bool) -> list[str]:
     """Seeds take turns through the kernels, and through even, random and repeated x."""
     rng, signal = np.random.default_rng(seed), SIGNALS[seed % len(SIGNALS)]
     x = [
@@ -59,7 +60,8 @@ def failed_kinds(seed: int, noise: Noise, rows: int) -> list[str]:
         np.linspace(0, 10, rows // 2).repeat(2),
     ][seed % (3 if noise is white else 2)]
     y = square_root(OnHost(signal).gram(x)) @ rng.standard_normal(rows) + NOISE * noise(rng, x)
-    model = jaxcure.explain(x, y, kernel=signal + WN(scale=NOISE), search=False, effort="quick")
+    kernel = None if search else signal + WN(scale=NOISE)
+    model = jaxcure.explain(x, y, kernel=kernel, search=search, effort="quick")
     return sorted({check.kind for check in model.criticise().checks if not check.passed})
 
 
@@ -68,19 +70,23 @@ def main() -> None:
     parser.add_argument("--sets", type=int, default=300, help="well-specified data sets")
     parser.add_argument("--faulty", type=int, default=60, help="data sets for each fault")
     parser.add_argument("--rows", type=int, default=200)
+    parser.add_argument("--search", action="store_true")
     arguments = parser.parse_args()
     enable_compilation_cache()
-    cache, rows = ResultCache("criticism", arguments.fresh), arguments.rows
+    rows, search = arguments.rows, arguments.search
+    cache = ResultCache("criticism" + "-search" * search, arguments.fresh)
 
     def outcomes(name: str, noise: Noise, count: int) -> list[list[str]]:
         return [
-            cache.fetch(f"{name}/{rows}/{seed}", lambda seed=seed: failed_kinds(seed, noise, rows))
+            cache.fetch(
+                f"{name}/{rows}/{seed}", lambda seed=seed: failed_kinds(seed, noise, rows, search)
+            )
             for seed in range(count)
         ]
 
     found = outcomes("none", white, arguments.sets)
     table = [["none", len(found), f"{np.mean([bool(each) for each in found]):.1%}", ""]]
-    for name, (noise, kind) in FAULTS.items():
+    for name, (noise, kind) in FAULTS.items() if arguments.faulty else ():
         found = outcomes(name, noise, arguments.faulty)
         alarms, named = np.mean([[bool(each), kind in each] for each in found], axis=0)
         table.append([name, len(found), f"{alarms:.1%}", f"{named:.1%}"])

@@ -2,26 +2,20 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from itertools import combinations
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import scipy.linalg
 
 from jaxcure.gp import OnHost
-from jaxcure.kernels import Atom, C, Kernel, Product, Sum
-from jaxcure.kernels.algebra import terms
-from jaxcure.numerics.linalg import solve_lower
+from jaxcure.kernels import C, Kernel, Sum
+from jaxcure.report.averages import Averages
 from jaxcure.statistician.model import Model
 from jaxcure.statistician.transforms import TRANSFORMS
 
 FOLDS = 10
-_BACKGROUND_ROWS = 400
-
-
-class Curve(NamedTuple):
-    mean: np.ndarray
-    sd: np.ndarray
+_MOST_PAIRED = 10
 
 
 class Decomposition:
@@ -37,7 +31,7 @@ class Decomposition:
         self.levels = [i for i, each in numbered if each.kind == "level" and not each.inputs]
         self.patterns = [i for i, each in numbered if each.kind != "noise" and each.inputs]
         """Positions of the components that are neither the plain level nor noise."""
-        self._background = np.random.default_rng(0).permutation(len(rows))[:_BACKGROUND_ROWS]
+        self.averages = Averages(self.posterior, [each.kernel for each in self.components])
 
     def so_far(self, number: int) -> list[int]:
         """The level, and the patterns up to component `number`."""
@@ -80,54 +74,30 @@ class Decomposition:
             fits[number] = np.column_stack([means[:, 0], means[np.arange(count), self.folds + 1]])
         return fits
 
-    def effect(self, numbers: Sequence[int], columns: Sequence[int], x: np.ndarray) -> Curve:
-        """These components at x's `columns`, averaged over the other inputs, less their mean.
-
-        A component's own level trades off against the others'. Taking its mean away leaves the
-        part that the data determines, and a band that shows it.
-        """
-        background = self._background
-        cross, prior = self._averaged(numbers, columns, x)
-        mean_cross, mean_prior = self._averaged(numbers, (), x[:1])
-        explained = solve_lower(self.posterior.factor, (cross - mean_cross).T)
-        variance = prior - 2 * cross[:, background].mean(axis=1) + mean_prior
-        variance -= (explained**2).sum(axis=0)
-        return Curve(self.posterior.whitened @ explained, np.sqrt(variance.clip(min=0)))
-
-    def average(self, numbers: Sequence[int], columns: Sequence[int], x: np.ndarray) -> np.ndarray:
-        """The mean of these components at x's `columns`, averaged over the other inputs."""
-        return self._averaged(numbers, columns, x)[0] @ self.alpha
-
     def involving(self, *columns: int) -> list[int]:
-        return [i for i in self.patterns if set(columns) & set(self.components[i].inputs)]
+        """The patterns that depend on every one of these inputs."""
+        return [i for i in self.patterns if set(columns) <= set(self.components[i].inputs)]
 
     @cached_property
     def importance(self) -> dict[int, float]:
         """By input, largest first: how far the fit typically moves when it is averaged out."""
-        x, everything, sizes = self.data.x[self._background], range(len(self.data.axes)), {}
-        for column in everything:
-            numbers, others = self.involving(column), [c for c in everything if c != column]
-            change = self.average(numbers, everything, x) - self.average(numbers, others, x)
+        everything, at_rows = set(range(len(self.data.axes))), self.averages.at_rows
+        sizes = {}
+        for column in sorted(everything):
+            numbers = self.involving(column)
+            change = at_rows(numbers, everything) - at_rows(numbers, everything - {column})
             sizes[column] = float(np.sqrt(np.mean(change**2)))
         return dict(sorted(sizes.items(), key=lambda item: -item[1]))
 
-    def _averaged(
-        self, numbers: Sequence[int], columns: Sequence[int], x: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The averaged function's covariance with the rows, and its prior variance."""
-        rows = self.data.x
-        cross, prior = np.zeros((len(x), len(rows))), np.zeros(len(x))
-        for factors in (term for i in numbers for term in terms(self.components[i].kernel)):
-            own = _product([factor for factor in factors if factor.column in columns])
-            rest = _product([factor for factor in factors if factor.column not in columns])
-            weights = rest(rows[self._background], rows).mean(axis=0)
-            cross += own(x, rows) * weights
-            prior += own.diagonal(x) * weights[self._background].mean()
-        return cross, prior
-
-
-def _product(factors: list[Atom]) -> OnHost:
-    return OnHost(Product.of(factors or [C()]))
+    @cached_property
+    def interactions(self) -> dict[tuple[int, int], float]:
+        """By pair, largest first: the typical size of their joint effect beyond their own ones."""
+        sizes, at_rows = {}, self.averages.at_rows
+        for a, b in combinations(list(self.importance)[:_MOST_PAIRED], 2):
+            if numbers := self.involving(a, b):
+                beyond = at_rows(numbers, {a, b}) - at_rows(numbers, {a}) - at_rows(numbers, {b})
+                sizes[a, b] = float(beyond.std())
+        return dict(sorted(sizes.items(), key=lambda item: -item[1]))
 
 
 _known: WeakKeyDictionary[Model, Decomposition] = WeakKeyDictionary()

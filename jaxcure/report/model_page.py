@@ -1,6 +1,5 @@
 """The report of a series, of a forecast, or of a model with several inputs."""
 
-from itertools import combinations
 from typing import Any
 
 import msgspec
@@ -9,7 +8,7 @@ import numpy as np
 from jaxcure.progress import Progress
 from jaxcure.report import accuracy
 from jaxcure.report.decomposition import decomposition_of
-from jaxcure.report.figures.grids import close_up_start
+from jaxcure.report.figures.grids import close_up_start, is_mappable
 from jaxcure.report.outlook import predictions, quick_backtest
 from jaxcure.report.pictures import Album
 from jaxcure.report.templating import render
@@ -18,6 +17,7 @@ from jaxcure.statistician.criticism import Check, Criticism, replicates
 from jaxcure.statistician.model import Model
 from jaxcure.statistician.phrases import listed
 
+_LONGEST_NAME = 70
 # These bound the size of the file.
 _MOST_DRAWN_COMPONENTS = 8
 _MOST_DRAWN_INPUTS = 10
@@ -34,7 +34,7 @@ def model_page(
         (None, "") if horizon is None else quick_backtest(model, horizon, level, progress)
     )
     parts, criticism, first = decomposition_of(model), model.criticise(), model.data.axes[0]
-    is_series = model.data.is_series
+    is_series, name = model.data.is_series, model.data.y_name
     return render(
         "series.html" if is_series else "table.html",
         model=model,
@@ -45,7 +45,7 @@ def model_page(
         tested=tested,
         obstacle=obstacle,
         level=level,
-        y=model.data.y_name,
+        y=name[:_LONGEST_NAME] + "…" * (len(name) > _LONGEST_NAME),
         inputs=listed([axis.name for axis in model.data.axes]),
         is_time=isinstance(first, Dates) or getattr(first, "unit", None) == "years",
         worst_inputs=_worst_inputs(criticism, list(range(len(model.data.axes)))),
@@ -78,22 +78,20 @@ def _title(model: Model, number: int) -> str:
 
 
 def _table(model: Model) -> dict[str, Any]:
-    parts = decomposition_of(model)
-    inputs = (model.components[number].inputs for number in parts.patterns)
-    pairs = list(dict.fromkeys(pair for each in inputs for pair in combinations(each, 2)))
+    parts, axes = decomposition_of(model), model.data.axes
     used = [column for column in parts.importance if parts.involving(column)]
-    partners = {
-        column: [model.data.axes[sum(pair) - column].name for pair in pairs if column in pair]
-        for column in used
-    }
+    partners: dict[int, str] = {}
+    for first, second in parts.interactions:
+        partners.setdefault(first, axes[second].name)
+        partners.setdefault(second, axes[first].name)
     return {
         "scores": accuracy.held_out_scores(parts),
         "used": used,
         "drawn": used[:_MOST_DRAWN_INPUTS],
-        "interactions": pairs[:_MOST_MAPS],
-        "partners": {
-            column: listed(names) if names else None for column, names in partners.items()
-        },
+        "interactions": [pair for pair in parts.interactions if is_mappable(model.data, pair)][
+            :_MOST_MAPS
+        ],
+        "partners": partners,
     }
 
 

@@ -49,7 +49,7 @@ def test_an_effect_is_the_joint_posterior_averaged_over_the_rows(table):
     moved[:, 1] = 0.7
     mean, covariance = parts.posterior.joint(np.vstack([moved, rows]), parts.kernel(numbers))
     weights = np.repeat([1, -1], len(rows)) / len(rows)
-    effect = parts.effect(numbers, [1], moved[:1])
+    effect = parts.averages.effect(numbers, [1], moved[:1])
     assert effect.mean[0] == pytest.approx(weights @ mean)
     assert effect.sd[0] == pytest.approx(np.sqrt(weights @ covariance @ weights))
 
@@ -60,6 +60,7 @@ def test_importance_recovers_the_sizes_of_the_effects():
     found = decomposition_of(models.table()).importance
     assert found == pytest.approx(expected, rel=0.12)
     assert list(found) == list(expected)
+    assert decomposition_of(models.table()).interactions == pytest.approx({(0, 1): 0.33}, rel=0.12)
 
 
 def test_r_squared_adds_up_the_components_shares():

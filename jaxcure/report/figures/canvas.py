@@ -17,7 +17,8 @@ INK, GREY = "#22272e", "#8b949e"
 
 MOST_POINTS = 3000
 _MOST_VECTOR_POINTS = 200
-_MOST_NAMED_TICKS = 20
+_MOST_NAMED_TICKS = 14
+_DRAWABLE_DAYS = dates.date2num(np.array(["0001-01-02", "9999-12-30"], "datetime64[D]"))
 # For ticks that are years, months, days, hours, minutes and seconds apart.
 _DATE_FORMATS: dict[str, Any] = {
     "formats": ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S.%f"],
@@ -59,6 +60,9 @@ def label_input(ax: Axes, axis: AnyAxis, side: str = "x") -> None:
     if isinstance(axis, Dates):
         locator = dates.AutoDateLocator(minticks=3, maxticks=7 if is_narrow(ax) else 11)
         ruler.axis_date()
+        ends = np.clip(getattr(ax, f"get_{side}lim")(), *_DRAWABLE_DAYS)
+        if set(ends) & set(_DRAWABLE_DAYS):
+            ax.set(**{f"{side}lim": ends})
         ruler.set(
             major_locator=locator,
             major_formatter=dates.ConciseDateFormatter(locator, **_DATE_FORMATS),
@@ -68,7 +72,8 @@ def label_input(ax: Axes, axis: AnyAxis, side: str = "x") -> None:
         codes = codes[:: -(-len(codes) // _MOST_NAMED_TICKS)]
         names = [literal(name, 14, 1) for name in axis.decode(codes)]
         is_crowded = side == "x" and len(names) * max(map(len, names)) > 40
-        ruler.set_ticks(codes, names, **({"rotation": 45, "ha": "right"} if is_crowded else {}))
+        slant: dict[str, Any] = {"rotation": 45, "ha": "right"} if is_crowded else {}
+        ruler.set_ticks(codes, names, **slant)
     else:
         label_numbers(ax, axis.name, side)
     ruler.set_label_text(literal(axis.name, 52 if side == "x" else 32))
@@ -90,12 +95,24 @@ def dots(ax: Axes, x: np.ndarray, y: np.ndarray, **style: Any) -> None:
         kept = np.r_[sample, y.argmin(), y.argmax()]
         x, y = x[kept], y[kept]
     size = np.interp(np.log(count + 1), np.log([30, 300, 3000]), [4.5, 2.8, 1.6])
-    usual = {"color": INK, "markersize": size, "alpha": 0.8 if count < 600 else 0.55}
+    usual: dict[str, Any] = {
+        "color": INK,
+        "markersize": size,
+        "alpha": 0.8 if count < 600 else 0.55,
+    }
     ax.plot(x, y, "o", markeredgewidth=0, rasterized=count > _MOST_VECTOR_POINTS, **usual | style)
 
 
-def band(ax: Axes, x: np.ndarray, low: Any, high: Any, color: str = BLUE, **style: Any) -> None:
-    ax.fill_between(x, low, high, color=color, linewidth=0, **{"alpha": 0.22} | style)
+def band(
+    ax: Axes,
+    x: np.ndarray,
+    low: Any,
+    high: Any,
+    color: str = BLUE,
+    alpha: float = 0.22,
+    **style: Any,
+) -> None:
+    ax.fill_between(x, low, high, color=color, linewidth=0, alpha=alpha, **style)
 
 
 def baseline(ax: Axes, y: float = 0.0) -> None:

@@ -104,11 +104,12 @@ def plot_pair_matrix(pairs: pd.DataFrame, ax: Axes | None = None) -> Axes:
             decided.append((effect, cause))
         elif score:
             leaning += [(effect, cause), (cause, effect)]
-    for cells, style in (
-        (decided, {"marker": "s", "color": BLUE, "s": size**2, "label": "Row causes column"}),
-        (leaning, {"marker": "o", "color": AMBER, "s": size**2 / 4, "label": "Undecided"}),
+    for cells, marker, colour, area, name in (
+        (decided, "s", BLUE, size**2, "Row causes column"),
+        (leaning, "o", AMBER, size**2 / 4, "Undecided"),
     ):
-        ax.scatter(*np.reshape(cells, (-1, 2)).T, linewidths=0, **style)
+        across, down = np.reshape(cells, (-1, 2)).T
+        ax.scatter(across, down, area, colour, marker=marker, linewidths=0, label=name)
     names, ends = [draw.literal(name, 18, 1) for name in ranked], (-0.5, len(ranked) - 0.5)
     ax.plot(ends, ends, color=GREY, linewidth=0.6)
     ax.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")

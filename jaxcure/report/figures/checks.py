@@ -8,7 +8,7 @@ from jaxcure.errors import InputError
 from jaxcure.report.figures import canvas as draw
 from jaxcure.report.figures.canvas import BLUE, GREY, INK, ORANGE, places
 from jaxcure.report.figures.effects import column_of, spread_out
-from jaxcure.statistician.axes import AnyAxis
+from jaxcure.statistician.axes import AnyAxis, Numbers
 from jaxcure.statistician.criticism import Criticism, dependence, serial
 from jaxcure.statistician.criticism.distribution import normal_quantiles
 from jaxcure.statistician.criticism.errors import Errors
@@ -74,17 +74,22 @@ def plot_periodogram(criticism: Criticism, ax: Axes | None = None) -> Axes:
 
 def plot_witness(criticism: Criticism, ax: Axes | None = None) -> Axes:
     """The MMD witness: where there are more errors than the model expects, and where fewer."""
-    ax, errors = draw.canvas(ax), _in_sequence(criticism)
+    ax, errors = draw.canvas(ax), _checked(criticism)
     along, axis = dependence.Along(errors, errors.sequence), errors.data.axes[errors.sequence or 0]
+    if errors.sequence is None:
+        axis = Numbers("Rank of the prediction (%)")
+    values = (
+        along.values if errors.sequence is not None else 100 * dependence.shares(errors.predicted)
+    )
     shares, reach = np.linspace(0, 1, 80), dependence.WITNESS_RANGE
     sizes = np.linspace(-reach, reach, 50)
     witness = dependence.discrepancy(along).witness(shares, sizes)
     # A floor on the scale keeps chance differences pale.
     limit = max(np.abs(witness).max(), 1.2 / len(errors) ** 0.5)
-    x = places(axis, np.quantile(along.values, shares))
+    x = places(axis, np.quantile(values, shares))
     levels = np.linspace(-limit, limit, 12)
     surface = ax.contourf(x, sizes, witness.T, levels, cmap="PuOr_r", alpha=0.8)
-    draw.dots(ax, places(axis, along.values), errors.values.clip(-reach, reach), alpha=0.4)
+    draw.dots(ax, places(axis, values), errors.values.clip(-reach, reach), alpha=0.4)
     bar = ax.figure.colorbar(surface, ax=ax, ticks=[-0.8 * limit, 0.8 * limit])
     bar.ax.set_yticklabels(["Too few", "Too many"], rotation=90, va="center", fontsize="small")
     bar.outline.set_visible(False)
@@ -112,10 +117,17 @@ def plot_comparison(criticism: Criticism, comparison: Comparison, ax: Axes | Non
     return ax
 
 
-def _in_sequence(criticism: Criticism) -> Errors:
-    if criticism.skipped or criticism.errors.sequence is None:
-        raise InputError(criticism.skipped or "this figure needs a series, or a date as an input")
+def _checked(criticism: Criticism) -> Errors:
+    if criticism.skipped:
+        raise InputError(criticism.skipped)
     return criticism.errors
+
+
+def _in_sequence(criticism: Criticism) -> Errors:
+    errors = _checked(criticism)
+    if errors.sequence is None or np.ptp(errors.data.x[:, errors.sequence]) == 0:
+        raise InputError("this figure needs a series, or a date as an input")
+    return errors
 
 
 def _label_periods(ax: Axes, axis: AnyAxis) -> None:

@@ -7,7 +7,7 @@ from jaxcure.errors import InputError
 from jaxcure.report.decomposition import Decomposition, decomposition_of
 from jaxcure.report.figures import canvas as draw
 from jaxcure.report.figures.canvas import BLUE, GREY, places
-from jaxcure.report.figures.grids import across
+from jaxcure.report.figures.grids import FEW_VALUES, MOST_MAP_LEVELS, across, is_mappable
 from jaxcure.statistician.axes import Categories, significant
 from jaxcure.statistician.model import Model
 from jaxcure.statistician.observations import Observations
@@ -39,9 +39,8 @@ def plot_effect(
     """y against one input, averaged over the others, with the partial residuals."""
     ax, parts, column = draw.canvas(ax), decomposition_of(model), column_of(model.data, column)
     axis, numbers = parts.data.axes[column], parts.involving(column)
-    has_cycle = any(model.components[number].period for number in numbers)
-    values = across(parts.data, column, 600 if has_cycle else 150)
-    effect = parts.effect(numbers, [column], _points(parts, {column: values}))
+    values = across(parts.data, column, 600 if _cycles(parts, column) else 150)
+    effect = parts.averages.effect(numbers, [column], _points(parts, {column: values}))
     left = parts.residuals(parts.levels + parts.patterns)
     curve = effect.mean + np.mean(parts.z - left)
     partial = np.interp(parts.data.x[:, column], values, curve) + left
@@ -49,10 +48,19 @@ def plot_effect(
     x, width = places(axis, values), draw.half_width(level) * effect.sd
     low, middle, high = map(parts.in_y, (curve - width, curve, curve + width))
     if isinstance(axis, Categories):
-        ax.errorbar(x, middle, (middle - low, high - middle), fmt="o", color=BLUE, zorder=3)
+        ax.vlines(x, low, high, BLUE, zorder=3, rasterized=len(x) > MOST_MAP_LEVELS)
+        draw.dots(ax, x, middle, color=BLUE, alpha=1, markersize=6 if len(x) < 30 else 2, zorder=4)
     else:
         draw.band(ax, x, low, high, zorder=3)
-        ax.plot(x, middle, color=BLUE, linewidth=1.8, zorder=4)
+        ax.plot(
+            x,
+            middle,
+            color=BLUE,
+            linewidth=1.8,
+            zorder=4,
+            marker="o" * (len(x) <= FEW_VALUES),
+            markersize=4,
+        )
     draw.label_input(ax, axis)
     draw.label_numbers(ax, parts.data.y_name)
     return ax
@@ -64,14 +72,18 @@ def plot_interaction(
     """y against two inputs, averaged over the others. The map fades where there are no rows."""
     ax, parts = draw.canvas(ax), decomposition_of(model)
     data, columns = parts.data, [column_of(model.data, which) for which in (first, second)]
-    values = [across(data, column, _MAP_CELLS) for column in columns]
+    if not is_mappable(data, columns):
+        raise InputError(f"a map has room for {MOST_MAP_LEVELS} categories a side")
+    cyclic = next((column for column in columns if _cycles(parts, column)), None)
+    cells = [_MAP_CELLS if cyclic is None else 200 if each == cyclic else 16 for each in columns]
+    values = [across(data, *side) for side in zip(columns, cells, strict=True)]
     mesh = [each.ravel() for each in np.meshgrid(*values)]
     points = _points(parts, dict(zip(columns, mesh, strict=True)))
-    z = parts.average(parts.levels + parts.patterns, columns, points)
+    z = parts.averages.mean(parts.levels + parts.patterns, columns, points)
     is_near = np.ones((len(z), len(data)), bool)
-    for column, cells in zip(columns, mesh, strict=True):
-        reach = 0 if isinstance(data.axes[column], Categories) else _NEAR * np.ptp(cells)
-        is_near &= np.abs(cells[:, None] - data.x[:, column]) <= reach
+    for column, centres in zip(columns, mesh, strict=True):
+        reach = 0 if isinstance(data.axes[column], Categories) else _NEAR * np.ptp(centres)
+        is_near &= np.abs(centres[:, None] - data.x[:, column]) <= reach
     y, near = (each.reshape(len(values[1]), -1) for each in (parts.in_y(z), is_near.any(axis=1)))
     edges = [places(data.axes[c], v) for c, v in zip(columns, values, strict=True)]
     limits = {"vmin": y[near].min(), "vmax": y[near].max(), "cmap": "viridis", "rasterized": True}
@@ -108,6 +120,10 @@ def plot_held_out(model: Model, ax: Axes | None = None) -> Axes:
     draw.label_numbers(ax, "Predicted without seeing the row", "x")
     draw.label_numbers(ax, parts.data.y_name)
     return ax
+
+
+def _cycles(parts: Decomposition, column: int) -> bool:
+    return any(parts.components[number].period for number in parts.involving(column))
 
 
 def _points(parts: Decomposition, values: dict[int, np.ndarray]) -> np.ndarray:

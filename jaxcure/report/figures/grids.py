@@ -1,5 +1,7 @@
 """Where along an input to draw a curve."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from jaxcure.errors import InputError
@@ -7,6 +9,8 @@ from jaxcure.statistician.axes import Categories
 from jaxcure.statistician.model import Model
 from jaxcure.statistician.observations import Observations
 
+FEW_VALUES = 20
+MOST_MAP_LEVELS = 40
 _MOST_PAST, _MOST_FUTURE, _SMOOTH = 1000, 250, 200
 _REACH = 0.15
 """How far figures extrapolate, as a share of the stretch of data that they show."""
@@ -44,8 +48,13 @@ def close_up_start(model: Model, number: int) -> float:
 
 
 def across(data: Observations, column: int, count: int) -> np.ndarray:
-    """Values that span one input."""
-    values = data.x[:, column]
-    if isinstance(data.axes[column], Categories):
-        return np.unique(values)
+    """Values that span one input. Between a few levels, a curve would be guesswork."""
+    values = np.unique(data.x[:, column])
+    if isinstance(data.axes[column], Categories) or len(values) <= FEW_VALUES:
+        return values
     return np.linspace(values.min(), values.max(), count)
+
+
+def is_mappable(data: Observations, columns: Sequence[int]) -> bool:
+    """Whether no input has too many categories for a side of a map."""
+    return all(len(getattr(data.axes[c], "levels", ())) <= MOST_MAP_LEVELS for c in columns)

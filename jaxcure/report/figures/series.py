@@ -86,7 +86,7 @@ def plot_component(
     mean, variance = parts.posterior.marginals(grid, kernel)
     centred, sd = mean, np.sqrt(variance)
     if number in parts.patterns and not model.components[number].changes:
-        centred, sd = parts.effect([number], [0], grid)
+        centred, sd = parts.averages.effect([number], [0], grid)
     x, width = places(data.axes[0], grid[:, 0]), draw.half_width(level) * sd
     draw.baseline(ax)
     ax.axvline(x[len(past) - 1], color=GREY, linewidth=0.8, linestyle=":")
@@ -169,7 +169,7 @@ def _forecast(ax: Axes, model: Model, future: np.ndarray, level: float, name: st
 
 def _interval(ax: Axes, x: np.ndarray, low: np.ndarray, high: np.ndarray, name: str | None) -> None:
     if len(x) == 1:
-        ax.vlines(x, low, high, ORANGE, linewidth=7, alpha=0.25, label=name)
+        ax.vlines(x, low, high, ORANGE, linewidth=7, alpha=0.25, label=name or "")
     else:
         draw.band(ax, x, low, high, ORANGE, label=name)
 

@@ -32,10 +32,13 @@ class Along:
     errors: Errors
     column: int | None
 
-    @property
+    @cached_property
     def values(self) -> np.ndarray:
-        errors = self.errors
-        return errors.predicted if self.column is None else errors.data.x[:, self.column]
+        if self.column is not None:
+            return self.errors.data.x[:, self.column]
+        # Finer differences between predictions are made of the errors that are being tested.
+        predicted = self.errors.predicted
+        return np.round((predicted - np.median(predicted)) / np.median(self.errors.spread))
 
     @property
     def name(self) -> str:
@@ -108,8 +111,8 @@ def check_mean(along: Along) -> Check:
 
 def check_variance(along: Along) -> Check:
     """On the normal scores of Fligner and Killeen (1976), which heavy tails leave alone."""
-    sizes = np.abs(along.errors.values - np.median(along.errors.values))
-    p_value, groups = along.test(ndtri(0.5 + shares(sizes) / 2))
+    p_value, groups = along.test(ndtri(0.5 + shares(np.abs(along.errors.values)) / 2))
+    sizes = np.abs(along.errors.values)
     calm, *_, wild = sorted(groups, key=lambda rows: sizes[rows].mean())
     ratio = sizes[wild].mean() / max(sizes[calm].mean(), 1e-3 * sizes.mean())
     return Check(

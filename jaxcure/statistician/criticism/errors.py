@@ -51,10 +51,9 @@ def prediction_errors(model: "Model") -> Errors:
     if sequence is not None:
         rows = rows[np.argsort(data.x[rows, sequence], kind="stable")]
     if np.array_equal(rows, best.overview_rows):
-        values, spread = best.overview.whitened, best.overview.factor.diagonal()
+        values, spread = np.array(best.overview.whitened), np.array(best.overview.factor.diagonal())
     else:
         values, spread, _ = innovations(best.kernel, data.x[rows], best.z[rows], best.noise[rows])
-    values, spread = np.array(values), np.array(spread)
     left_out = len(model.outlier_rows) * len(rows) // len(data)
     return Errors(
         data.take(rows), values, spread, best.z[rows] - values * spread, sequence, left_out

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import scipy.linalg
-from scipy.special import ndtr
+from scipy.special import stdtr
 
 from jaxcure.gp import OnHost
 from jaxcure.gp.posterior import square_root
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 400
 _DRAWS = 200
+_TAIL_FREEDOM = 12
 _SUMMARISED = ("cycle", "variation", "noise")
 """A level or a line is one number, which the fit has already matched."""
 
@@ -93,7 +94,9 @@ def _compare(prior: np.ndarray, posterior: np.ndarray) -> tuple[np.ndarray, np.n
     )
     counted = np.mean(usual[:, None] >= seen)
     # Counting cannot tell apart chances below one in the number of draws.
-    extrapolated = ndtr((usual.mean() - seen.mean()) / np.sqrt(usual.var() + seen.var() + 1e-12))
+    # A maximum has a longer tail than a bell curve, so Student's stands in beyond that.
+    gap = (usual.mean() - seen.mean()) / np.sqrt(usual.var() + seen.var() + 1e-12)
+    extrapolated = stdtr(_TAIL_FREEDOM, gap)
     curve = posterior.mean(axis=0)
     worst = int(np.abs((curve - centre) / spread).argmax())
     expected = np.quantile(prior, [0.025, 0.5, 0.975], axis=0)

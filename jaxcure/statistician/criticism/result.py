@@ -115,10 +115,11 @@ def _checks_of(errors: Errors) -> Iterator[Check]:
     yield distribution.check_size(errors)
     yield distribution.check_tails(errors)
     yield distribution.check_skew(errors)
-    if errors.sequence is not None:
+    if errors.sequence is not None and (
+        len(np.unique(errors.data.x[:, errors.sequence])) >= FEWEST_ROWS // 2
+    ):
         yield serial.check_autocorrelation(errors)
-        if len(np.unique(errors.data.x[:, errors.sequence])) >= FEWEST_ROWS:
-            yield serial.check_cycle(errors)
+        yield serial.check_cycle(errors)
     for column in (*range(len(errors.data.axes)), None):
         along = dependence.Along(errors, column)
         if not along.groupings:
