@@ -35,7 +35,7 @@ import jaxcure
 
 def run(count):
     data = {"simulation": {"repeats": count}}
-    changes = {"data": data, "settings.method": "reci", "output": f"out{count}"}
+    changes = {"data": data, "settings.method": "reci", "output": f"{sys.argv[2]}-{count}"}
     assert jaxcure.run(sys.argv[1], changes).computed == count
 
 run(10)

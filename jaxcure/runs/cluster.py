@@ -75,8 +75,7 @@ class OnDask:
             for future in _finished(running):
                 batch = running.pop(future)
                 try:
-                    for outcome in _result(future):
-                        ledger.deliver(outcome)
+                    ledger.deliver(*_result(future))
                 except KilledWorker:
                     if len(batch.works) > 1:
                         halves += batch.halves()

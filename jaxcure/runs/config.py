@@ -4,7 +4,9 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
+from copy import deepcopy
 from datetime import date
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -23,7 +25,7 @@ SOURCES = ("files", "table", "benchmark", "simulation")
 T = TypeVar("T")
 Task = Literal["cause", "explain", "forecast"]
 Count = Annotated[int, Meta(ge=1, description="from 1 up")]
-Seed = Annotated[int, Meta(ge=0, description="from 0 up")]
+Seed = Annotated[int, Meta(ge=0, lt=2**32, description="from 0 to 4,294,967,295")]
 Size = Annotated[float, Meta(ge=0, le=1e6, description="from 0 to 1,000,000")]
 Noise = Literal["sub-gaussian", "gaussian", "super-gaussian"]
 Cause = Literal["uniform", Noise]
@@ -49,7 +51,7 @@ class Reading(Struct):
     date_format: str | None = None
     missing: str | float | list[str | float] | None = None
     real: list[float] | None = None
-    header: Seed | None = None
+    header: Annotated[int, Meta(ge=0, description="from 0 up")] | None = None
     sheet: str | None = None
     encoding: str | None = None
 
@@ -92,8 +94,11 @@ class Config(Struct, kw_only=True):
 def load_config(path: PathLike, overrides: Mapping[str, Any]) -> Config:
     """Read and check a config. `overrides` maps dotted keys to values that replace the file's."""
     raw = _read_toml(Path(path))
+    method = overrides.get("settings.method", overrides.get("sweep.method", "cure"))
+    if "cure" not in as_list(method):  # the file's settings for CURE go with it
+        _drop(raw, ["preset", *schema_of(cure.Settings)], raw.get("settings"))
     for key, value in overrides.items():
-        _override(raw, key, os.fspath(value) if isinstance(value, os.PathLike) else value)
+        _override(raw, key, os.fspath(value) if isinstance(value, os.PathLike) else deepcopy(value))
     config = _typed(raw)
     _check_data(config.task, config.data)
     if config.models and config.task == "cause":
@@ -144,9 +149,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
 def _override(raw: dict[str, Any], key: str, value: Any) -> None:
     *tables, last = key.split(".")
     if key == "seed" or tables == ["settings"]:  # one value replaces a sweep over several
-        for grid in as_list(raw.get("sweep")):
-            if isinstance(grid, dict):
-                grid.pop(last, None)
+        _drop(raw, [last])
     for name in tables:
         raw = raw.setdefault(name, {})
         if not isinstance(raw, dict):
@@ -154,11 +157,19 @@ def _override(raw: dict[str, Any], key: str, value: Any) -> None:
     raw[last] = value
 
 
+def _drop(raw: dict[str, Any], keys: list[str], *tables: Any) -> None:
+    """Remove these keys from the sweep and from any further tables."""
+    for table, key in product([*as_list(raw.get("sweep")), *tables], keys):
+        if isinstance(table, dict):
+            table.pop(key, None)
+
+
 def _typed(raw: dict[str, Any]) -> Config:
-    task, grids = raw.get("task"), as_list(raw.pop("sweep", None))
-    if task is not None:
-        checked(task, Task, "task", {})
-    settings = _settings_schema(task)
+    grids = as_list(raw.pop("sweep", None))
+    if "task" not in raw:  # it may be misspelt
+        checked(raw, dict.fromkeys(Config.__struct_fields__, Any), "", {})
+        raise InputError('task is missing; add task = "cause", "explain" or "forecast"')
+    settings = _settings_schema(checked(raw["task"], Task, "task", {}))
     whole = schema_of(Config) | {"settings": settings, "sweep": {}}
     for table in (raw, raw.get("settings"), *grids):
         if isinstance(table, dict) and "time_limit" in table:
@@ -167,22 +178,19 @@ def _typed(raw: dict[str, Any]) -> Config:
         data |= {key: str(value) for key, value in data.items() if isinstance(value, date)}
 
     known = checked(raw, whole, "", whole)
-    examples = {"task": 'task = "cause"', "output": 'output = "out"', "data": "a [data] table"}
-    for key, example in examples.items():
+    for key, example in {"output": 'output = "out"', "data": "a [data] table"}.items():
         if key not in known:
             raise InputError(f"{key} is missing; add {example}")
     sweep = [_grid(grid, settings | {"seed": Seed}, whole) for grid in grids]
     return msgspec.convert(known | {"sweep": sweep}, Config)
 
 
-def _settings_schema(task: str | None) -> Schema:
-    causal = {"method": str, "preset": Literal[tuple(cure.PRESETS)], **schema_of(cure.Settings)}
+def _settings_schema(task: Task) -> Schema:
+    if task == "cause":
+        return {"method": str, "preset": Literal[tuple(cure.PRESETS)], **schema_of(cure.Settings)}
     explain = schema_of(search.Settings) | {"kernel": str, "unit": str}
     del explain["seed"], explain["time_limit"]
-    forecast = explain | {"horizon": int | str, "level": float}
-    return {"cause": causal, "explain": explain, "forecast": forecast}.get(
-        task or "", causal | forecast
-    )
+    return explain if task == "explain" else explain | {"horizon": int | str, "level": float}
 
 
 def _grid(grid: Any, schema: Schema, whole: Schema) -> dict[str, list[Any]]:

@@ -23,12 +23,14 @@ class Ledger:
         self._lock = threading.Lock()
         self.computed = self._failed = 0
 
-    def deliver(self, outcome: Outcome) -> None:
-        self.store.save(outcome.key, outcome.record, outcome.files)
+    def deliver(self, *outcomes: Outcome) -> None:
+        for outcome in outcomes:
+            self.store.save(outcome.key, outcome.record, outcome.files)
         with self._lock:
-            self._spent += self._left.pop(outcome.key)
-            self.computed += outcome.record.result is not None
-            self._failed += outcome.record.error is not None
+            for outcome in outcomes:
+                self._spent += self._left.pop(outcome.key)
+                self.computed += outcome.record.result is not None
+                self._failed += outcome.record.error is not None
             self.report()
 
     def progress_of(self, keys: list[str]) -> Progress:

@@ -53,5 +53,4 @@ def _compute_apart(batch: Batch, hosts: Hosts, ledger: Ledger) -> None:
                 _compute_apart(half, hosts, ledger)
             return
         outcomes = [Outcome(batch.works[0].key, Record(error=str(error), crashed=True))]
-    for outcome in outcomes:
-        ledger.deliver(outcome)
+    ledger.deliver(*outcomes)

@@ -99,11 +99,14 @@ def _cell(value: Any) -> Any:
 
 
 def _chunks(rows: Iterable[dict[str, Any]], columns: list[str]) -> Iterator[pd.DataFrame]:
-    # As objects, whole numbers stay whole in a column that has gaps.
-    rows = iter(rows)
-    chunk = list(islice(rows, _CHUNK))
-    while True:
-        cells = [[row.get(name) for name in columns] for row in chunk]
-        yield pd.DataFrame(cells, columns=columns, dtype=object)
-        if not (chunk := list(islice(rows, _CHUNK))):
-            return
+    cells = ([row.get(name) for name in columns] for row in rows)
+    yield _table(list(islice(cells, _CHUNK)), columns)  # even if empty, for its header
+    while chunk := list(islice(cells, _CHUNK)):
+        yield _table(chunk, columns)
+
+
+def _table(cells: list[list[Any]], columns: list[str]) -> pd.DataFrame:
+    """Whole numbers stay whole in a column that has gaps."""
+    table = pd.DataFrame(cells, columns=columns, dtype=object)
+    whole = [name for name in columns if pd.api.types.infer_dtype(table[name]) == "integer"]
+    return table.astype(dict.fromkeys(whole, "Int64"))

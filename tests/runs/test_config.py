@@ -28,7 +28,7 @@ FORECAST = {"task": "forecast", "settings": {}}
         ({"settings.prior.nois": [0.1, 1]}, "did you mean settings.prior.noise?"),
         ({"sweep.metod": ["anm"]}, "did you mean sweep.method?"),
         ({"task": "casue"}, 'not "casue"; did you mean "cause"?'),
-        ({"seed": "3"}, 'seed must be a whole number from 0 up, not "3"; leave out the quotes'),
+        ({"seed": "3"}, 'not "3"; leave out the quotes'),
         ({"seed": True}, "seed must be a whole number"),
         ({"reports": 1}, "reports must be true or false, not 1"),
         ({"output": 2024}, "put it in quotes"),
@@ -133,6 +133,13 @@ def test_several_grids_add_up_and_an_override_replaces_a_sweep(project):
         {"seed": seed, "method": method} for seed, method in ((1, "reci"), (2, "reci"), (0, "igci"))
     ]
     assert [own.seed for own in make_plan(project.path, {"seed": 7}).variants] == [7, 7]
+
+
+def test_choosing_another_method_leaves_cures_settings_behind(project):
+    project.pair(0)
+    project.config('preset = "paper"\n[sweep]\nsweeps = [60, 90]', method="cure")
+    [variant] = make_plan(project.path, {"settings.method": "anm"}).variants
+    assert variant.resolved == {"method": "anm"}
 
 
 @pytest.mark.parametrize(

@@ -128,7 +128,7 @@ def test_sigterm_ends_the_command_cleanly_and_a_failure_sets_its_status(project,
     assert resumed.stdout.endswith("4 done, 1 failed\n")
     assert "pairs/bad.csv failed" in resumed.stderr
     jaxcure.run(twin.path)
-    assert project.table().splitlines()[:5] == twin.table().splitlines()[:5]
+    assert project.table().replace(str(project.folder), str(twin.folder)) == twin.table()
 
 
 def test_a_job_that_kills_the_process_is_singled_out_on_resuming(project, monkeypatch):

@@ -100,8 +100,7 @@ def test_each_group_of_a_long_table_succeeds_or_fails_alone(project):
     data = {"table": "long.csv", "by": "lab", "x": "a", "y": "b"}
     results = jaxcure.run(project.config(), {"data": data}).results.set_index("item")
     assert (
-        results.score["good"]
-        == jaxcure.cause(good.a, good.b, "reci", results.seed.astype("Int64")["good"]).score
+        results.score["good"] == jaxcure.cause(good.a, good.b, "reci", results.seed["good"]).score
     )
     assert (results.rows_used["gappy"], results.rows_dropped["gappy"]) == (28, 3)
     assert "-9999" in results.error["coded"]
@@ -140,6 +139,7 @@ def test_bad_items_are_recorded_while_the_rest_finish(project):
     (project.folder / "pairs/gone.csv").symlink_to("nowhere")
     run = jaxcure.run(project.config(), {"data.x": 1, "data.y": 2})
     assert list(run.results.status) == ["done"] * 5 + ["failed"] * 3
+    assert ",30,0,a,b,reci," in project.table()  # not 30.0, beside the gaps
     assert "constant" in dict(run.failures)["pairs/flat.csv"]
     project.write("pairs/flat.csv", (project.folder / "pairs/0.csv").read_text())
     assert jaxcure.run(project.path, {"data.x": 1, "data.y": 2}).computed == 1
