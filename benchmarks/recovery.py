@@ -1,4 +1,4 @@
-"""How often the default search recovers, or invents, a period or a changepoint in simulated series."""
+"""How often the default search recovers, or invents, a simulated period or changepoint."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The BIC that one search with the paper's preset reaches on the 13 series, beside the published."""
+"""The BIC of one deep search with the paper's preset on the 13 series, and the published."""
 
 import time
 
@@ -24,7 +24,7 @@ def main() -> None:
         for variant, published in VARIANTS.items():
             if (key := f"{name}/{variant}") not in cache:
                 start = time.process_time()
-                model = jaxcure.explain(table["x"], table["y"], preset="paper", variant=variant)
+                model = jaxcure.explain(table["x"], table["y"], preset="paper", effort="deep", variant=variant)
                 cache[key] = [model.bic, time.process_time() - start, str(model.kernel)]
             (bic, seconds, _), target = cache[key], fits[f"{name}/{published}"]["bic"]
             reached[variant] += bic <= target + ALLOWANCE

@@ -1,4 +1,4 @@
-"""Many inputs: test error on the four sets of Duvenaud et al. (ICML 2013), and recovery of structure."""
+"""Many inputs: recovery of structure, and test error on the sets of Duvenaud et al. (2013)."""
 
 from pathlib import Path
 

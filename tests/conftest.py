@@ -22,3 +22,12 @@ def data_folder():
 def float64():
     with jax.enable_x64(True):
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_compilation_cache(tmp_path_factory):
+    """Commands under test share compiled programs with each other, not with the user."""
+    with pytest.MonkeyPatch.context() as patch:
+        if "JAXCURE_CACHE" not in os.environ:
+            patch.setenv("JAXCURE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

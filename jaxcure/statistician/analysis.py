@@ -17,9 +17,9 @@ from jaxcure.kernels.parser import check_value
 from jaxcure.progress import Progress
 from jaxcure.statistician.languages import LANGUAGES, Language, language_of
 from jaxcure.statistician.member import Member
-from jaxcure.statistician.model import Model, Round, fitted_rows
+from jaxcure.statistician.model import Model, Round
 from jaxcure.statistician.observations import Observations
-from jaxcure.statistician.outliers import Jump, find_jump, find_outliers, is_gross
+from jaxcure.statistician.outliers import Jump, find_jump, find_outliers, fitted_rows, is_gross
 from jaxcure.statistician.problem import Problem
 from jaxcure.statistician.race import Candidate
 from jaxcure.statistician.search import Search

@@ -31,7 +31,7 @@ def explain(
         y: Numbers. Rows with a missing value are left out.
         noise: A known standard deviation of y, for all rows or for each.
         unit: What a numeric x is measured in, for the descriptions.
-        effort: "quick", "normal" (the default) or "deep" (the default of the paper's preset).
+        effort: "quick", "normal" (the default) or "deep".
         seed: The same seed gives the same model.
         preset: "paper" for five atoms, raw y, zero mean and one model.
         variant: "interpretability" multiplies out sums; "accuracy" keeps their shared parameters.

@@ -61,7 +61,7 @@ def _continue(data: Observations, past: np.ndarray, step: float, count: int) -> 
     if axis.month_anchor is not None:
         return grid(MONTH * round(step / MONTH), count)
     dates = axis.decode(past)
-    if step > 12 and len(dates) > 5 and (rule := pd.infer_freq(dates[-24:])):
+    if step > 12 and (rule := pd.DatetimeIndex(dates[-24:], freq="infer").freq):
         return pd.date_range(dates[-1], periods=count + 1, freq=rule, name=axis.name)[1:]
     unit = 1.0 if axis.wall_clock else 1 / 86_400 if step > 1e-5 else step
     step = unit * max(1, round(step / unit))
@@ -70,4 +70,4 @@ def _continue(data: Observations, past: np.ndarray, step: float, count: int) -> 
         return grid(step, count)
     # Trading days and opening hours: keep to the days and hours that the data keeps to.
     future = grid(step, min(count * 170, int(count * 3 * np.diff(past).mean() / step + 7 / step)))
-    return future[future.dayofweek.isin(dates.dayofweek) & future.hour.isin(dates.hour)][:count]
+    return future[future.day_of_week.isin(dates.day_of_week) & future.hour.isin(dates.hour)][:count]

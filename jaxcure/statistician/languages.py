@@ -51,7 +51,8 @@ LANGUAGES = {
     "paper": Language(
         starts=_parse_all(
             "WN; C + WN; C + Lin + WN; C + SE + WN; C + Per + WN; C + SE + SE + WN;"
-            "C + SE + Per + WN; C + SE + SE * Per + WN"
+            "C + SE + Per + WN; C + SE + SE * Per + WN; C + SE + SE + SE * Per + WN;"
+            "SE + SE * Lin + WN * Lin; SE + SE + SE * Per * Lin + WN * Lin"
         ),
         addends=_parse_all("WN; C; Lin; SE; Per; SE * Per"),
         factors=_parse_all("WN; Lin; SE; Per"),

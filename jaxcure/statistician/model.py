@@ -18,10 +18,11 @@ from jaxcure.statistician.future import future_points
 from jaxcure.statistician.member import Member
 from jaxcure.statistician.mixture import Mixture, Scenario, sample_paths
 from jaxcure.statistician.observations import Observations
-from jaxcure.statistician.outliers import Jump, find_jump, find_outliers
+from jaxcure.statistician.outliers import Jump, fitted_rows, review
 from jaxcure.statistician.settings import Settings
 from jaxcure.statistician.summary import notes_on, summarise
 from jaxcure.statistician.transforms import TRANSFORMS
+from jaxcure.statistician.uncertainty import coefficients, sample_parameters
 
 if TYPE_CHECKING:
     from jaxcure.statistician.criticism import Criticism
@@ -77,7 +78,7 @@ class Model:
     @property
     def inference(self) -> str:
         """How the BIC and the predictions are computed."""
-        return "exact" if self.best.is_exact else "vecchia"
+        return "exact" if self.best.is_exact else "vecchia" if self.data.is_series else "subsets"
 
     @property
     def nonnegative(self) -> bool:
@@ -141,16 +142,26 @@ class Model:
         usable = [each for each in self.members if each.transform != "log" or data.y.min() > 0]
         if not usable:
             raise InputError("the model is of log y, but a new value is not positive; search again")
-        outliers, jump = np.zeros(0, int), None
+        outliers = np.flatnonzero(data.among(self.data.take(self.outlier_rows)))
+        jump = None
         if self.settings.finds_outliers:
-            outliers = np.flatnonzero(data.among(self.data.take(self.outlier_rows)))
-            rows = np.delete(np.arange(len(data)), outliers)
-            found = rows[find_outliers(replace(usable[0], data=data.take(rows)))]
-            outliers = np.union1d(outliers, found[~data.take(found).among(self.best.data)])
-            jump = find_jump(replace(usable[0], data=fitted_rows(data, outliers, None)))
+            outliers, jump = review(
+                replace(usable[0], data=data), self.best.data, outliers, self.jump
+            )
         fitted, total = fitted_rows(data, outliers, jump), sum(each.weight for each in usable)
         members = tuple(replace(each, data=fitted, weight=each.weight / total) for each in usable)
         return replace(self, data=data, members=members, outlier_rows=outliers, jump=jump)
+
+    def coefficients(self, level: float = 0.95) -> pd.DataFrame:
+        """The intercept and slopes of the best model's straight lines, for the transformed y."""
+        check_level(level)
+        return coefficients(self.best, level)
+
+    def sample_parameters(
+        self, draws: int = 400, warmup: int = 300, chains: int = 2, seed: int = 0
+    ) -> pd.DataFrame:
+        """Run NUTS over the best kernel's parameters: one row a draw, in the data's units."""
+        return sample_parameters(self.best, draws, warmup, chains, seed)
 
     def criticise(self) -> "Criticism":
         """Check the best model against the data."""
@@ -183,6 +194,9 @@ class Model:
     def __repr__(self) -> str:
         return summarise(self)
 
+    def _repr_html_(self) -> str:
+        return import_module("jaxcure.report.notebook").to_html(self)
+
     @property
     def _floor(self) -> float:
         return 0.0 if self.nonnegative else -math.inf
@@ -203,10 +217,3 @@ class Model:
                 for size, share in shares.items()
             ]
         return scenarios
-
-
-def fitted_rows(data: Observations, outlier_rows: np.ndarray, jump: Jump | None) -> Observations:
-    """The rows that members are conditioned on."""
-    kept = data.x[:, 0] < (jump.start if jump else math.inf)
-    kept[outlier_rows] = False
-    return data.take(kept)

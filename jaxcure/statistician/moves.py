@@ -57,10 +57,11 @@ def _replacements(site: Site, language: Language, starts: Starts) -> Iterator[Mo
                 yield from ranked((part + new for new in starts.changes(level, level)), 0, step=0.4)
 
     if language.open_ended:
-        if isinstance(part, Atom):
+        if not isinstance(part, Sum):
             templates = language.factors if site.in_product else language.addends
             for template in (t for t in templates if isinstance(t, Atom)):
-                yield from ranked((amplify(new, size) for new in starts.factor(template)), 1.2)
+                new = starts.factor(template, any_length=not site.in_product)
+                yield from ranked((amplify(each, size) for each in new), 1.2)
         yield from (Move(smaller, -1) for smaller in _deletions(part))
         yield from (Move(split, 1) for split in _moved_changes(part, starts))
 

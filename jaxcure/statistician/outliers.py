@@ -1,11 +1,13 @@
 """Rows that a model should not be bent to: gross outliers, and a jump at the very end."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from jaxcure.statistician.member import Member
+from jaxcure.statistician.observations import Observations
 
 GROSS = 5.0
 """In robust standard deviations."""
@@ -63,6 +65,31 @@ def find_jump(member: Member) -> Jump | None:
             if stays.all() and not repeats.any():
                 return Jump(float(data.x[first, 0]), count - first)
     return None
+
+
+def review(
+    member: Member, vetted: Observations, outliers: np.ndarray, jump: Jump | None
+) -> tuple[np.ndarray, Jump | None]:
+    """The outliers and the jump of `member`'s rows, of which only those not `vetted` are new."""
+    data = member.data
+    kept = replace(member, data=fitted_rows(data, outliers, None))
+    if jump is not None:
+        late = np.flatnonzero(data.x[:, 0] >= jump.start)
+        before = replace(member, data=fitted_rows(data, outliers, jump))
+        is_off = is_gross(before, data.x[late], member.z[late] + member.offset)
+        if is_off[-1]:
+            return outliers, Jump(jump.start, len(late))
+        return np.union1d(outliers, late[is_off]), None
+    suspects = data.among(kept.data.take(find_outliers(kept))) & ~data.among(vetted)
+    outliers = np.union1d(outliers, np.flatnonzero(suspects))
+    return outliers, find_jump(replace(member, data=fitted_rows(data, outliers, None)))
+
+
+def fitted_rows(data: Observations, outlier_rows: np.ndarray, jump: Jump | None) -> Observations:
+    """The rows that members are conditioned on."""
+    kept = data.x[:, 0] < (jump.start if jump else np.inf)
+    kept[outlier_rows] = False
+    return data.take(kept)
 
 
 def is_gross(member: Member, x: np.ndarray, z: np.ndarray) -> np.ndarray:

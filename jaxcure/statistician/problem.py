@@ -17,11 +17,11 @@ from jaxcure.statistician.observations import Observations
 from jaxcure.statistician.transforms import TRANSFORMS
 
 _EXACT_SCREEN_ROWS = 256
-_EXACT_FIT_ROWS = 1280
+EXACT_FIT_ROWS = 1280
 _SCREEN_BLOCKS = (160, 12)
 _FINAL_BLOCKS = (384, 14)
 _TABLE_SCREEN_BLOCKS = (256, 1)
-_TABLE_FINAL_BLOCKS = (_EXACT_FIT_ROWS, 1)
+_TABLE_FINAL_BLOCKS = (EXACT_FIT_ROWS, 1)
 """The rows in a block, and the most blocks that are scored."""
 
 LEVEL = C(scale=2.0).freeze()
@@ -68,7 +68,7 @@ class Problem:
         """The likelihood that finalists are fitted and compared on."""
         return (
             self._stage(len(self), 1)
-            if len(self) <= _EXACT_FIT_ROWS
+            if len(self) <= EXACT_FIT_ROWS
             else self._stage(*_FINAL_BLOCKS if self.data.is_series else _TABLE_FINAL_BLOCKS)
         )
 
@@ -83,7 +83,7 @@ class Problem:
         return kernel + LEVEL if self.centred else kernel
 
     def innovations(self, kernel: Kernel) -> Innovations:
-        return innovations(self.complete(kernel), self.x, self.y, self.noise, _EXACT_FIT_ROWS)
+        return innovations(self.complete(kernel), self.x, self.y, self.noise, EXACT_FIT_ROWS)
 
     def in_data_units(self, kernel: Kernel) -> Kernel:
         return amplify(

@@ -29,12 +29,12 @@ class Search:
         self, problems: Sequence[Problem], language: Language, settings: Settings, deadline: float
     ) -> None:
         self.problems, self.language, self.settings = problems, language, settings
-        self.effort, self.deadline = EFFORTS[settings.effort], deadline
+        self.effort, self.deadline = EFFORTS[settings.effort].for_rows(len(problems[0])), deadline
         self.rounds: list[list[Candidate]] = []
         """The candidates of each round, best first."""
         self._neighbours = neighbours if problems[0].data.is_series else table_neighbours
         if not problems[0].data.is_series:  # each input needs a move or two of its own
-            self.effort = self.effort._replace(rounds=2 * self.effort.rounds + 3)
+            self.effort = self.effort._replace(rounds=self.effort.rounds + 5)
         self._rng = np.random.default_rng(settings.seed)
         self._first_hints = {problem: first_hints(problem) for problem in problems}
 

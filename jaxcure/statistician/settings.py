@@ -6,6 +6,9 @@ import msgspec
 
 from jaxcure.errors import InputError
 
+_WIDE_FIELD_ROWS = 300
+_NARROW_FIELD = 130
+
 
 class Effort(NamedTuple):
     """A budget that counts work, so that results repeat."""
@@ -23,11 +26,17 @@ class Effort(NamedTuple):
     finalists: int
     """How many are fitted to the end where the heats had to use an approximation."""
 
+    def for_rows(self, rows: int) -> "Effort":
+        """On longer data each evaluation costs more, so a very wide field narrows."""
+        share = min(1.0, max(_WIDE_FIELD_ROWS / rows, _NARROW_FIELD / self.field))
+        heats = tuple((steps, max(min(kept, 4), round(kept * share))) for steps, kept in self.heats)
+        return self._replace(field=round(self.field * share), heats=heats)
+
 
 EFFORTS = {
     "quick": Effort(1, 1, 24, ((8, 8),), 30, 2),
-    "normal": Effort(7, 2, 110, ((6, 30), (10, 9), (20, 4)), 30, 2),
-    "deep": Effort(10, 3, 320, ((7, 80), (12, 20), (30, 8)), 50, 3),
+    "normal": Effort(10, 2, 110, ((6, 30), (10, 9), (20, 4)), 30, 2),
+    "deep": Effort(12, 2, 330, ((5, 70), (10, 18), (24, 6)), 40, 3),
 }
 
 
@@ -76,8 +85,6 @@ def check_settings(**choices: Any) -> Settings:
         for name, value in choices.items()
         if value is not None
     }
-    if given.get("preset") == "paper":
-        given.setdefault("effort", "deep")
     for name, kind in (Settings.__annotations__ | {"language": LanguageName}).items():
         if get_origin(kind) is Literal and name in given and given[name] not in get_args(kind):
             allowed = ", ".join(get_args(kind))

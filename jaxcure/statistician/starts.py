@@ -20,12 +20,16 @@ class Starts:
 
     def whole(self, template: Kernel) -> Iterator[Kernel]:
         """A starting kernel, with its first local term long and any second one short."""
-        is_cyclic = any(isinstance(node, Cyclic) for node in template.walk())
+        is_cyclic = _is_cyclic(template)
         for period in self.hints.periods if is_cyclic else [None, None]:
-            reaches = iter([0.7, 0.3] if is_cyclic else sorted(self.rng.uniform(0.2, 0.9, 2))[::-1])
+            reaches = iter([0.7, 0.1] if is_cyclic else self.rng.uniform([0.4, 0], [0.9, 0.3]))
             yield Sum.of(
                 [
-                    self._term(term, period, next(reaches, 0.5) if _is_local(term) else 0.7)
+                    self._term(
+                        term,
+                        period if _is_cyclic(term) else None,
+                        next(reaches, 0.5) if _is_local(term) else 0.7,
+                    )
                     for term in Sum.split(template)
                 ]
             )
@@ -47,10 +51,15 @@ class Starts:
         for period in self._periods_for(template):
             yield self._term(template, period, self.rng.random(), fraction=0.5)
 
-    def factor(self, template: Kernel) -> Iterator[Kernel]:
-        """A new factor of about unit size."""
+    def factor(self, template: Kernel, any_length: bool = False) -> Iterator[Kernel]:
+        """A new part of about unit size. It varies slowly, unless it may have `any_length`."""
         for period in self._periods_for(template):
-            yield self._filled(template, period, reach=self.rng.uniform(0.5, 1.1), is_factor=True)
+            yield self._filled(
+                template,
+                period,
+                reach=self.rng.uniform(0 if any_length else 0.5, 1.1),
+                is_factor=True,
+            )
 
     def changes(self, first: Kernel, second: Kernel) -> Iterator[Kernel]:
         for rank, location in enumerate(self.hints.changes):
@@ -67,7 +76,7 @@ class Starts:
         return sharp if is_jump else math.sqrt(20 * sharp)
 
     def _periods_for(self, template: Kernel) -> list[Period] | list[None]:
-        if any(isinstance(node, Cyclic) for node in template.walk()):
+        if _is_cyclic(template):
             return self.hints.periods
         return [None] * (1 if isinstance(template, C | WN | Cat) else 2)
 
@@ -80,15 +89,13 @@ class Starts:
             size = float(np.sqrt(np.mean(self.problem.y**2))) or 1.0
         elif any(isinstance(node, WN) for node in template.walk()):
             size = 0.6 * noise
-        elif period is not None and not _is_local(template):
+        elif period is not None:
             size = noise
         else:
             size = noise ** (1 - reach)
         is_product = isinstance(template, Product)
-        filled = self._filled(
-            template, period, 0.6 + 0.4 * reach if is_product else reach, is_product
-        )
-        return amplify(filled, fraction * size)
+        reach = reach if period is None else 0.6 + 0.4 * reach  # a cycle changes slowly
+        return amplify(self._filled(template, period, reach, is_product), fraction * size)
 
     def _filled(
         self, template: Kernel, period: Period | None, reach: float, is_factor: bool
@@ -120,4 +127,8 @@ class Starts:
 
 
 def _is_local(term: Kernel) -> bool:
-    return isinstance(term, Atom) and any(p.role is Role.LENGTH for p in term.parameters())
+    return not _is_cyclic(term) and any(p.role is Role.LENGTH for p in term.parameters())
+
+
+def _is_cyclic(kernel: Kernel) -> bool:
+    return any(isinstance(node, Cyclic) for node in kernel.walk())

@@ -13,9 +13,9 @@ from jaxcure.files import PathLike, write_atomically
 from jaxcure.kernels import parse
 from jaxcure.statistician.axes import AnyAxis
 from jaxcure.statistician.member import Member
-from jaxcure.statistician.model import Model, Round, fitted_rows
+from jaxcure.statistician.model import Model, Round
 from jaxcure.statistician.observations import Observations
-from jaxcure.statistician.outliers import Jump
+from jaxcure.statistician.outliers import Jump, fitted_rows
 from jaxcure.statistician.settings import Settings
 
 FORMAT = "jaxcure-model"

@@ -45,11 +45,13 @@ def notes_on(model: "Model") -> list[str]:
         notes.append(f"Outliers, left out of the fit: {listed(named + more)}.")
     if model.jump:
         notes.append(
-            f"The data jumps at {_place(model, model.jump.start)}, too near its end to tell whether "
+            f"The data jumps at {_place(model, model.jump.start)}, too late to tell whether "
             "that is a new level. Forecasts allow for both, so their intervals are wide."
         )
-    if model.inference != "exact":
-        notes.append("The data is long, so a near-linear approximation (block Vecchia) was used.")
+    if model.inference == "vecchia":
+        notes.append("The series is long, so a near-linear approximation (block Vecchia) was used.")
+    if model.inference == "subsets":
+        notes.append("The table is long, so the model was found on a random sample of its rows.")
     if model.stopped_early:
         notes.append("The search stopped at its time limit; this is the best model so far.")
     return notes
