@@ -7,8 +7,10 @@ import typer
 
 from jaxcure.cli.cause import cause
 from jaxcure.cli.console import plain
+from jaxcure.cli.demo import demo
 from jaxcure.cli.explain import explain
 from jaxcure.cli.forecast import forecast
+from jaxcure.cli.run import run
 from jaxcure.errors import InputError
 
 app = typer.Typer(
@@ -16,7 +18,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (cause, explain, forecast):
+for command in (demo, cause, explain, forecast, run):
     app.command()(command)
 
 

@@ -27,7 +27,8 @@ class Blocks(NamedTuple):
     """Each pair's place in `lags`. Place 0 is a row with itself."""
     lags: Float[np.ndarray, "lags"]
     """The distinct distances in column 0, or two zeros if there are too many to be worth it."""
-    count: Int[np.ndarray, ""]
+    used: Int[np.ndarray, ""]
+    """How many blocks are not padding."""
 
     @property
     def has_lags(self) -> bool:
@@ -78,7 +79,14 @@ def pack(x: np.ndarray, y: np.ndarray, noise: np.ndarray, runs: list[Run]) -> Bl
     variance = np.where(present, noise[row] ** 2, 1.0)
     lag_index, lags = _lag_table(x[row], len(runs))
     return Blocks(
-        x[row], y[row] * present, variance, present, scored, lag_index, lags, np.int32(len(runs))
+        x[row],
+        y[row] * present,
+        variance,
+        present,
+        scored,
+        lag_index,
+        lags,
+        np.array(len(runs), np.int32),
     )
 
 

@@ -51,7 +51,7 @@ def surprise(kinds: Kinds, program: Program, blocks: Blocks, values: Array) -> t
 
     zeros = jax.tree.map(jnp.zeros_like, (values[0], tables))
     is_whole = len(blocks.y) == 1
-    value, bars = add_block(0, zeros) if is_whole else fori_loop(0, blocks.count, add_block, zeros)
+    value, bars = add_block(0, zeros) if is_whole else fori_loop(0, blocks.used, add_block, zeros)
     gradient = bars.values + (pull_radial(bars.radial)[0] if kinds[Route.RADIAL] else 0)
     return value, pull_envelopes(bars.envelopes, pull_profiles(bars.profiles, gradient))[:-1]
 
@@ -138,11 +138,11 @@ def _radial_table(products: Products, columns: int, values: Array) -> Array:
     return jnp.column_stack([2 * jnp.log(own[..., 0]).sum(axis=1), rates])
 
 
-def _on_lags(lags: Array, atom: Atom, column: Array) -> Array:
+def _on_lags(lags: Any, atom: Atom, column: Array) -> Array:
     return atom.between(lags[:, None], jnp.zeros((1, 1)), jnp.arange(len(lags)) == 0)
 
 
-def _on_points(x: Array, atom: Separable, column: Array) -> Array:
+def _on_points(x: Any, atom: Separable, column: Array) -> Array:
     return atom.scale * atom.envelope(x[..., column])
 
 

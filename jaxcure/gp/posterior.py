@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
 
 from jaxcure.gp.evidence import covariance
-from jaxcure.kernels.base import Kernel, Points, as_rows
+from jaxcure.kernels.base import AnyArray, Kernel, Points, as_rows
 from jaxcure.kernels.pytree import Pytree
 from jaxcure.numerics.linalg import cholesky, solve_lower
 
@@ -19,18 +19,18 @@ class Posterior(Pytree):
     """
 
     kernel: Kernel
-    x: Float[Array, "n d"]
-    factor: Float[Array, "n n"]
+    x: Float[AnyArray, "n d"]
+    factor: Float[AnyArray, "n n"]
     """The Cholesky factor L of the observations' covariance."""
-    whitened: Float[Array, "n"]
+    whitened: Float[AnyArray, "n"]
     """L⁻¹y: independent standard normals if the model is right."""
 
     @property
-    def alpha(self) -> Float[Array, "n"]:
+    def alpha(self) -> Float[AnyArray, "n"]:
         """K⁻¹y."""
         return solve_lower(self.factor, self.whitened, transpose=True)
 
-    def mean(self, x_new: Points, part: Kernel | None = None) -> Float[Array, "m"]:
+    def mean(self, x_new: Points, part: Kernel | None = None) -> Float[AnyArray, "m"]:
         return (self.kernel if part is None else part)(x_new, self.x) @ self.alpha
 
     def marginals(self, x_new: Points, part: Kernel | None = None) -> tuple[Any, Any]:
@@ -48,7 +48,7 @@ class Posterior(Pytree):
 
     def sample(
         self, key: PRNGKeyArray, x_new: Points, count: int = 1, part: Kernel | None = None
-    ) -> Float[Array, "count m"]:
+    ) -> Float[AnyArray, "count m"]:
         return _draw(key, *self.joint(x_new, part), count)
 
 
@@ -61,7 +61,7 @@ def condition(kernel: Kernel, x: Points, y: ArrayLike, noise: ArrayLike = 0.0) -
 
 def sample_prior(
     key: PRNGKeyArray, kernel: Kernel, x: Points, count: int = 1
-) -> Float[Array, "count n"]:
+) -> Float[AnyArray, "count n"]:
     """Draws from the process at `x`."""
     gram = kernel.gram(x)
     return _draw(key, jnp.zeros_like(gram[0]), gram, count)

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import jax
 import jax.numpy as jnp
@@ -14,6 +14,8 @@ from jaxcure.errors import InputError
 from jaxcure.kernels.parameters import Role, parameter, roles_of
 from jaxcure.kernels.pytree import Pytree, static
 
+AnyArray: TypeAlias = Any
+"""A JAX array or, from a kernel on the host, a NumPy one."""
 Points = Float[Array | np.ndarray, "..."] | Sequence[float]
 """Inputs of shape (n,) or (n, d)."""
 
@@ -39,17 +41,17 @@ class Kernel(Pytree):
     def between(self, a: Any, b: Any, same: Any) -> Any:
         """Covariance of rows `a` and `b` (..., d); `same` marks a row paired with itself."""
 
-    def __call__(self, xs: Points, zs: Points) -> Float[Array, "n m"]:
+    def __call__(self, xs: Points, zs: Points) -> Float[AnyArray, "n m"]:
         """The covariance between two separate sets of observations: they share no noise."""
         a, b = as_rows(xs), as_rows(zs)
         return self.between(a[:, None], b[None], np.zeros((1, 1), bool))
 
-    def gram(self, xs: Points) -> Float[Array, "n n"]:
+    def gram(self, xs: Points) -> Float[AnyArray, "n n"]:
         """The covariance of a set of observations, noise included."""
         a = as_rows(xs)
         return self.between(a[:, None], a[None], np.eye(len(a), dtype=bool))
 
-    def diagonal(self, xs: Points) -> Float[Array, "n"]:
+    def diagonal(self, xs: Points) -> Float[AnyArray, "n"]:
         """The variance of each observation, noise included."""
         a = as_rows(xs)
         return self.between(a, a, np.ones(1, bool))
@@ -79,7 +81,7 @@ class Kernel(Pytree):
 
     def with_values(self, values: Any) -> Self:
         """The same structure with new parameters, in the order of `parameters()`."""
-        return jax.tree.structure(self).unflatten(values)
+        return jax.tree.unflatten(jax.tree.structure(self), values)
 
     def freeze(self, *names: str) -> "Kernel":
         """Keep the named parameters (all, if none is named) as they are in every fit."""
@@ -109,8 +111,8 @@ class Kernel(Pytree):
 class Node(Kernel):
     """A kernel with a name and parameters of its own, acting on one input column."""
 
-    column: int = static(default=0)
-    frozen: frozenset[str] = static(default=frozenset())
+    column: int = static(default=0, kw_only=True)
+    frozen: frozenset[str] = static(default=frozenset(), kw_only=True)
 
     def parameters(self) -> list[Parameter]:
         own = [
@@ -160,7 +162,7 @@ class Atom(Node):
         return jnp.broadcast_to(values, jnp.broadcast_shapes(a.shape, b.shape))
 
     @classmethod
-    def from_vector(cls, values: Array) -> Self:
+    def from_vector(cls, values: Any) -> Self:
         """The atom on column 0 whose parameters are the first entries of `values`."""
         return cls(**{name: values[i] for i, name in enumerate(roles_of(cls))})
 

@@ -4,6 +4,7 @@ import ast
 import inspect
 import math
 from collections.abc import Iterator
+from typing import Any
 
 from jaxcure.data.limits import MAX_KERNEL_DEPTH, MAX_KERNEL_LENGTH
 from jaxcure.errors import InputError
@@ -46,7 +47,7 @@ def _build(name: str, children: list[Kernel], keywords: list[ast.keyword]) -> Ke
     if name.lower() not in kinds:
         known = ", ".join(sorted(kind.__name__ for kind in kinds.values()))
         raise InputError(f"unknown kernel {name!r}; the kernels are {known}")
-    kind = kinds[name.lower()]
+    kind: Any = kinds[name.lower()]
     expected = 2 if issubclass(kind, Change) else 0
     if len(children) != expected:
         raise InputError(f"{name} takes {expected} kernels, not {len(children)}")
@@ -63,7 +64,7 @@ def _build(name: str, children: list[Kernel], keywords: list[ast.keyword]) -> Ke
                 values[key] = _number(number, f"{name}'s {key}", roles[key])
             case key, _:
                 raise InputError(f"{name} takes {', '.join(roles)} and a column number, not {key}")
-    return kind(*children, column=column, frozen=frozenset(frozen), **values)  # type: ignore[misc]
+    return kind(*children, column=column, frozen=frozenset(frozen), **values)
 
 
 def _number(node: ast.expr, what: str, role: Role) -> float:

@@ -12,7 +12,7 @@ from typing import Any, Self, dataclass_transform
 import jax
 
 
-def static(default: Any, *, kw_only: bool = True) -> Any:
+def static(default: Any, *, kw_only: bool) -> Any:
     """Declare a field that is part of the structure, not a leaf."""
     return dataclasses.field(default=default, kw_only=kw_only, metadata={"static": True})
 

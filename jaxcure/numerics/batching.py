@@ -25,7 +25,7 @@ _worker = threading.local()
 
 def on_cpu() -> bool:
     """Whether new computations go to the CPU."""
-    device = jax.config.jax_default_device
+    device = jax.default_device.value
     return (getattr(device, "platform", device) or jax.default_backend()) == "cpu"
 
 
@@ -58,7 +58,7 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
         return
 
     cancelled = threading.Event()
-    device = jax.config.jax_default_device
+    device = jax.default_device.value
 
     @in_float64
     def work(item: Item) -> Result:

@@ -69,7 +69,9 @@ def explain_many(
         try:
             if len(item) not in (2, 3):
                 raise InputError("it must be a pair (x, y)")
-            jobs.append((analysis, observe(*item, unit=unit)))
+            jobs.append(
+                (analysis, observe(item[0], item[1], item[2] if len(item) > 2 else None, unit))
+            )
         except InputError as error:
             raise InputError(f"series {number}: {error}") from error
     return run_all(jobs, progress)

@@ -25,13 +25,13 @@ def describe_effect(evidence: Evidence) -> str:
     order = np.argsort(evidence.x[:, evidence.column], kind="stable")
     x, values = evidence.x[order], evidence.values[order]
     low, high = values.argmin(), values.argmax()
-    size = evidence.contrast(x[low], x[high])
-    if not size:
+    gap = evidence.contrast(x[low], x[high])
+    if not gap:
         return f"A weak association with {names}, whose direction is unclear."
     if isinstance(evidence.axis, Categories):
         lowest, highest = evidence.axis.decode(x[[low, high], evidence.column])
         return (
-            f"{data.y_name} differs by {names}: it tends to be {amount(evidence, size)} higher "
+            f"{data.y_name} differs by {names}: it tends to be {amount(evidence, gap)} higher "
             f"for {highest}, the highest, than for {lowest}, the lowest."
         )
     return f"{data.y_name} tends to {_shape(evidence, x[:, evidence.column], values, names)}."

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from jaxcure.errors import InputError
 from jaxcure.files import PathLike
 from jaxcure.kernels import Kernel
 from jaxcure.statistician.components import Component, decompose
+from jaxcure.statistician.criticism import Criticism, criticise
 from jaxcure.statistician.future import future_points
 from jaxcure.statistician.member import Member
 from jaxcure.statistician.mixture import Mixture, Scenario, sample_paths
@@ -23,9 +24,6 @@ from jaxcure.statistician.settings import Settings
 from jaxcure.statistician.summary import notes_on, summarise
 from jaxcure.statistician.transforms import TRANSFORMS
 from jaxcure.statistician.uncertainty import coefficients, sample_parameters
-
-if TYPE_CHECKING:
-    from jaxcure.statistician.criticism import Criticism
 
 MAX_PATH_POINTS = 5000
 
@@ -163,9 +161,9 @@ class Model:
         """Run NUTS over the best kernel's parameters: one row a draw, in the data's units."""
         return sample_parameters(self.best, draws, warmup, chains, seed)
 
-    def criticise(self) -> "Criticism":
+    def criticise(self, significance: float = 0.05) -> Criticism:
         """Check the best model against the data."""
-        return import_module("jaxcure.statistician.criticism").criticise(self)
+        return criticise(self, significance)
 
     def save(self, path: PathLike) -> None:
         """Write versioned JSON that `jaxcure.load` reads. It holds the data too."""
@@ -189,6 +187,7 @@ class Model:
                 for row in outliers.itertuples(index=False)
             ],
             "notes": self.notes,
+            "failed_checks": self.criticise().findings,
         }
 
     def __repr__(self) -> str:

@@ -12,7 +12,7 @@ from jaxcure.statistician.observations import Observations
 GROSS = 5.0
 """In robust standard deviations."""
 _FEW = 0.02
-_LONGEST_JUMP = 5
+LONGEST_JUMP = 5
 _MEDIAN_ABSOLUTE_NORMAL = 0.6745
 
 
@@ -50,11 +50,11 @@ def find_outliers(member: Member) -> np.ndarray:
 
 def find_jump(member: Member) -> Jump | None:
     data, count = member.data, len(member.data)
-    if not data.is_series or count < 4 * _LONGEST_JUMP:
+    if not data.is_series or count < 4 * LONGEST_JUMP:
         return None
     errors, spread, _ = member.innovations()
     surprise = _robust(errors, True)
-    for first in range(count - _LONGEST_JUMP, count):
+    for first in range(count - LONGEST_JUMP, count):
         if abs(surprise[first]) > GROSS and data.x[first, 0] > data.x[first - 1, 0]:
             mean, _ = member.given(np.arange(max(0, first - 1000), first)).marginals(data.x[first:])
             stays = (member.z[first:] - mean) / (errors[first] * spread[first]) > 0.5

@@ -145,7 +145,7 @@ def _advance(runners: list[_Runner], evaluations: int, deadline: float) -> list[
 
 
 def _handicap(problem: Problem, kernel: Kernel, rows: int) -> float:
-    """BIC charges a period or a change like any parameter, though each was picked out of many."""
+    """BIC does not charge for having picked a period, a change or an input out of many."""
     if not problem.centred:
         return 0.0
     shapes = sum(isinstance(node, Atom) and not isinstance(node, C) for node in kernel.walk())
@@ -155,7 +155,7 @@ def _handicap(problem: Problem, kernel: Kernel, rows: int) -> float:
     )
     return (
         picked * math.log(rows)
-        + _ATOM_HANDICAP * shapes
+        + (_ATOM_HANDICAP + 1.5 * math.log(len(problem.data.axes))) * shapes
         + _LOG_HANDICAP * (problem.transform == "log")
     )
 

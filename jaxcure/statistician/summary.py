@@ -4,6 +4,7 @@ import textwrap
 from typing import TYPE_CHECKING
 
 from jaxcure.statistician.axes import significant
+from jaxcure.statistician.outliers import LONGEST_JUMP
 from jaxcure.statistician.phrases import listed
 
 if TYPE_CHECKING:
@@ -24,8 +25,13 @@ def summarise(model: "Model") -> str:
         lines.append(
             textwrap.fill(text, _WIDTH, initial_indent=f"{number:2}. ", subsequent_indent="    ")
         )
-    lines += ["", *(textwrap.fill(note, _WIDTH) for note in model.notes)]
+    lines += ["", *(textwrap.fill(note, _WIDTH) for note in [*model.notes, *_failed_checks(model)])]
     return "\n".join([*lines, f"Kernel: {model.kernel.structure}    BIC: {model.bic:.1f}"])
+
+
+def _failed_checks(model: "Model") -> list[str]:
+    criticism = model.criticise()
+    return [] if criticism.passed else [f"Failed check: {text}" for text in criticism.findings]
 
 
 def notes_on(model: "Model") -> list[str]:
@@ -43,7 +49,9 @@ def notes_on(model: "Model") -> list[str]:
         ]
         more = [f"{count - len(named)} more"] if count > len(named) else []
         notes.append(f"Outliers, left out of the fit: {listed(named + more)}.")
-    if model.jump:
+    if model.jump and model.jump.rows > LONGEST_JUMP:
+        notes.append(f"The level has moved since {_place(model, model.jump.start)}: search again.")
+    elif model.jump:
         notes.append(
             f"The data jumps at {_place(model, model.jump.start)}, too late to tell whether "
             "that is a new level. Forecasts allow for both, so their intervals are wide."

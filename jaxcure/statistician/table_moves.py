@@ -6,6 +6,7 @@ search starts from models of all inputs at once, prunes them, and then edits one
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import TypeGuard
 
 import numpy as np
@@ -21,6 +22,7 @@ from jaxcure.kernels import (
     Kernel,
     Lin,
     Local,
+    Matern12,
     Matern32,
     Product,
     Sum,
@@ -35,6 +37,8 @@ from jaxcure.statistician.starts import Starts
 _MOST_AT_ONCE = 20
 """Inputs in a starting kernel. Others come in by moves."""
 _MOST_IN_BOTH = 12
+_FOR_TIME = (Cyclic, RW, Matern32)
+"""Atoms for the time column alone. Nor is a rough factor for others: it would imitate noise."""
 
 
 def over_columns(language: Language, data: Observations) -> Language:
@@ -47,20 +51,20 @@ def over_columns(language: Language, data: Observations) -> Language:
         starts += [Sum.of(smooth) + WN(), Product.of(smooth) + WN()]
         starts += [starts[-1] + Sum.of(smooth)] if len(columns) <= _MOST_IN_BOTH else []
 
-    def copies(templates: tuple[Kernel, ...]) -> tuple[Kernel, ...]:
+    def copies(templates: tuple[Kernel, ...], for_time: tuple[type, ...]) -> tuple[Kernel, ...]:
         found = [
             _on_column(template, column, data)
             for template in templates
             for column in range(len(data.axes))
-            if _suits(template, column, data)
+            if _suits(template, column, data, for_time)
         ]
         return tuple(dict.fromkeys(found))
 
     return replace(
         language,
         starts=tuple(starts),
-        addends=copies(language.addends),
-        factors=copies(language.factors),
+        addends=copies(language.addends, _FOR_TIME),
+        factors=copies(language.factors, (*_FOR_TIME, Matern12)),
     )
 
 
@@ -86,7 +90,7 @@ def _edits(
     for template in (t for t in language.factors if isinstance(t, Atom)):
         if template.column not in own:
             rarity = 0.3 + 0.4 * (template.column not in used) + 0.6 * isinstance(template, Lin)
-            for new in list(starts.factor(template))[:1]:
+            for new in islice(starts.factor(template), 1):
                 yield Move(whole * new, rarity)
                 yield Move(whole + amplify(whole * new, 0.3), rarity + 0.3)
     for position, factor in enumerate(term):
@@ -94,14 +98,16 @@ def _edits(
         if rest:
             yield Move(amplify(Product.of(rest), size), -0.3)
             yield Move(amplify(Product.of(rest), size) + amplify(factor, 0.3 / size), -0.1)
-        for template in language.addends if _is_input(factor) else ():
-            if (
-                isinstance(template, Atom)
-                and template.column == factor.column
-                and type(template) is not type(factor)
-            ):
-                for new in list(starts.factor(template))[:1]:
+        for other in language.factors if rest else language.addends:
+            if _is_rival(other, factor):
+                for new in islice(starts.factor(other), 1):
                     yield Move(Product.of([*rest, amplify(new, size)]), 0.2)
+
+
+def _is_rival(template: Kernel, factor: Kernel) -> bool:
+    if not (_is_input(template) and _is_input(factor)):
+        return False
+    return template.column == factor.column and type(template) is not type(factor)
 
 
 def _pruned(terms: list[tuple[Kernel, ...]]) -> Iterator[Kernel]:
@@ -132,16 +138,13 @@ def _is_input(kernel: Kernel) -> TypeGuard[Atom]:
     return isinstance(kernel, Atom) and not isinstance(kernel, WN | C)
 
 
-def _suits(template: Kernel, column: int, data: Observations) -> bool:
-    """Cycles, walks and finer shades of smoothness are for time alone."""
+def _suits(template: Kernel, column: int, data: Observations, for_time: tuple[type, ...]) -> bool:
     atoms = [node for node in template.walk() if _is_input(node)]
     if not atoms or np.ptp(data.x[:, column]) == 0:
         return False
     if isinstance(data.axes[column], Categories):
         return isinstance(template, SE | Lin)
-    return column == data.time_column or not any(
-        isinstance(a, Cyclic | RW | Matern32) for a in atoms
-    )
+    return column == data.time_column or not any(isinstance(a, for_time) for a in atoms)
 
 
 def _on_column(template: Kernel, column: int, data: Observations) -> Kernel:
