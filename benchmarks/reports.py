@@ -19,7 +19,6 @@ FOLDER = OUT / "reports"
 TABLES = {
     "airline": "series/01-airline.csv",
     "solar": "series/02-solar.csv",
-    "births": "series/12-births.csv",
     "concrete": "regression/concrete_raw.csv",
     "yosemite": "as-saved/yosemite_temps.csv",
 }

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from jaxcure.kernels import Lin
 from jaxcure.progress import Progress
 from jaxcure.report import accuracy
 from jaxcure.report.decomposition import decomposition_of
@@ -53,7 +54,7 @@ def model_page(
         component_rows=replicates.MOST_ROWS,
         settings=msgspec.structs.asdict(model.settings),
         album=Album(),
-        **(_series if is_series else _table)(model),
+        **(_series(model) if is_series else _table(model, level)),
     )
 
 
@@ -77,7 +78,7 @@ def _title(model: Model, number: int) -> str:
     return f"{number + 1}. {title}"
 
 
-def _table(model: Model) -> dict[str, Any]:
+def _table(model: Model, level: float) -> dict[str, Any]:
     parts, axes = decomposition_of(model), model.data.axes
     used = [column for column in parts.importance if parts.involving(column)]
     partners: dict[int, str] = {}
@@ -92,7 +93,20 @@ def _table(model: Model) -> dict[str, Any]:
             :_MOST_MAPS
         ],
         "partners": partners,
+        "coefficients": _coefficients(model, used, level),
     }
+
+
+def _coefficients(model: Model, used: list[int], level: float) -> list[tuple[str, Any]]:
+    """Of the inputs whose whole effect is a straight line. An intercept needs all to be."""
+    parts = decomposition_of(model)
+    straight = [
+        model.data.axes[column].name
+        for column in used
+        if all(isinstance(model.components[i].kernel, Lin) for i in parts.involving(column))
+    ]
+    table = model.coefficients(level)
+    return list((table if len(straight) == len(used) else table.loc[straight]).iterrows())
 
 
 def _worst_inputs(criticism: Criticism, columns: list[int]) -> list[int]:

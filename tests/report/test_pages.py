@@ -11,7 +11,7 @@ import pytest
 
 import jaxcure
 from jaxcure.cli.demo import demo
-from jaxcure.kernels import SE, WN, C, Per, Sum
+from jaxcure.kernels import SE, WN, C, Lin, Per, Sum
 from jaxcure.report import render_report, write_report
 from jaxcure.report.notebook import to_html
 from tests.report.models import AWKWARD, model_of
@@ -77,6 +77,16 @@ def test_the_table_report_ranks_inputs_and_maps_the_interaction(pages):
     assert f"{AWKWARD} and b." in text
     assert "Errors against idle" in text
     assert "Linear regression" in text
+
+
+def test_a_linear_model_lists_its_coefficients():
+    x = pd.DataFrame(np.random.default_rng(0).standard_normal((3, 60)).T, columns=["a", "b", "e"])
+    y = 5 + 2 * x["a"] - x["b"] + 0.1 * x.pop("e")
+    model = model_of(x, y, C(scale=9.0) + Lin(scale=3.0) + Lin(column=1) + WN(scale=0.1))
+    text = words(render_report(model)).split("How well does it predict")[0]
+    found = re.findall(r"(\S+) (-?\d\.\d+) \S+\d \S+\d", text)
+    expected = {"(intercept)": 5, "a": 2, "b": -1}
+    assert {name: float(value) for name, value in found} == pytest.approx(expected, abs=0.05)
 
 
 def test_predictions_for_given_inputs_open_the_report(results):

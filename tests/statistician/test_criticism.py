@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -69,9 +70,18 @@ def test_a_planted_fault_is_named(noise, kind, words):
 
 
 def test_heavy_tails_do_not_pass_for_other_faults():
-    found = [criticism_of(lambda rng: rng.standard_t(3, 300), seed) for seed in range(10)]
+    found = [criticism_of(lambda rng: rng.standard_t(3, 300) / 3**0.5, seed) for seed in range(10)]
     kinds = [c.kind for each in found for c in each.checks if not c.passed and c.component is None]
     assert sum(map(kinds.count, ["cycle", "variance", "autocorrelation", "mean"])) <= 1
+
+
+@pytest.mark.parametrize(("outliers", "passes"), [(1, True), (4, False)])
+def test_outliers_that_the_fit_left_out_count_once_they_are_common(outliers, passes):
+    y, rows = np.random.default_rng(0).standard_normal(300), 50 * np.arange(1, outliers + 1)
+    y[rows] = 20
+    model = model_of(X, y, WN())
+    member = replace(model.best, data=model.data.take(y < 20))
+    assert replace(model, members=(member,), outlier_rows=rows).criticise().passed == passes
 
 
 def test_a_component_unlike_its_kernel_is_named():

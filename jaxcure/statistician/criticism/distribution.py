@@ -8,6 +8,9 @@ from scipy.special import chdtr, chdtrc, ndtri
 from jaxcure.statistician.axes import significant
 from jaxcure.statistician.criticism.check import Check, smallest_of, two_sided
 from jaxcure.statistician.criticism.errors import Errors
+from jaxcure.statistician.outliers import GROSS
+
+_RARE = 0.005
 
 
 def normal_quantiles(count: int) -> np.ndarray:
@@ -29,16 +32,22 @@ def check_size(errors: Errors) -> Check:
 def check_tails(errors: Errors) -> Check:
     """Geary's ratio on the scale of Bonett and Seier (2002), and the most extreme error."""
     sizes = np.abs(errors.values - errors.values.mean())
-    # Leaving outliers out must not hide heavy tails: each counts as the largest error kept.
-    sizes = np.r_[sizes, np.full(errors.left_out, sizes.max())]
+    # Leaving outliers out must not hide heavy tails. A rare slip counts as the largest error kept.
+    are_common = errors.left_out >= max(2, _RARE * len(sizes))
+    stand_in = max(sizes.max(), GROSS * errors.values.std() * are_common)
+    sizes = np.r_[sizes, np.full(errors.left_out, stand_in)]
     count, deviation = len(sizes), math.sqrt(np.mean(sizes**2))
     excess = math.sqrt(count + 2) * (13.29 * math.log(deviation / sizes.mean()) - 3) / 3.54
     largest = sizes.max() / deviation
     overall, extreme = two_sided(excess), count * two_sided(largest)
+    sign = (
+        "there are several outliers"
+        if are_common
+        else f"the largest is {largest:.1f} times their standard deviation, where about "
+        f"{-ndtri(0.25 / count):.1f} is expected"
+    )
     finding = (
-        f"The errors have heavy tails: the largest is {largest:.1f} times their standard "
-        f"deviation, where about {normal_quantiles(2 * count)[-1]:.1f} is expected. Extreme "
-        "values are likelier than the intervals suggest."
+        f"The errors have heavy tails: {sign}. Extreme values are likelier than the model allows."
         if excess > 0 or extreme < overall
         else "The errors have light tails: they keep within firmer limits than a bell curve does."
     )
