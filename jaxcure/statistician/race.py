@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import groupby
 from typing import Any
 
@@ -46,7 +46,7 @@ class Candidate:
     def score(self) -> float:
         return self.bic + self.handicap
 
-    @property
+    @cached_property
     def identity(self) -> tuple[str, str]:
         return self.problem.transform, signature(self.kernel)
 
@@ -60,7 +60,7 @@ class _Runner:
         whole = problem.complete(self.kernel)
         self.program = encode(whole, stage.kinds)
         self.coordinates = coordinates(whole, problem.resolution, with_priors=problem.centred)
-        self.state = _start()
+        self.identity, self.state = candidate.identity, _start()
         self.cost = (parameter_count(whole) + problem.centred) * math.log(stage.rows)
         self.handicap = _handicap(problem, self.kernel, stage.rows)
 
@@ -118,7 +118,7 @@ def _split(ranked: list[_Runner], survivors: int) -> tuple[list[_Runner], list[_
     ahead: list[_Runner] = []
     behind: list[_Runner] = []
     for runner in ranked:
-        identity = runner.problem.transform, signature(runner.kernel)
+        identity = runner.identity
         seen[identity] = seen.get(identity, 0) + 1
         has_room = len(ahead) < survivors and seen[identity] <= 1 + survivors // 8
         (ahead if has_room else behind).append(runner)

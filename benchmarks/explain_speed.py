@@ -1,0 +1,122 @@
+"""The search's time beside GPJax's and AutoARIMA's, and its growth on long data.
+
+Needs the `bench` extra. Times are wall-clock seconds, warm unless named otherwise.
+"""
+
+import resource
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import jaxcure
+from benchmarks.common import ResultCache, argument_parser, seconds
+from benchmarks.published_kernels import read_series
+from jaxcure.numerics.batching import core_count
+from jaxcure.numerics.cache import enable_compilation_cache
+
+Figures = dict[str, object]
+
+
+def gpjax_fit(table: pd.DataFrame) -> None:
+    """One fit of Lin + SE × Per + SE + WN, started at the right period."""
+    import gpjax
+    import jax
+
+    jax.config.update("jax_enable_x64", True)
+    x, y = table[["x"]].to_numpy(), table[["y"]].to_numpy()
+    data = gpjax.Dataset(jax.numpy.array(x - x.mean()), jax.numpy.array((y - y.mean()) / y.std()))
+    k = gpjax.kernels
+    kernel = k.Linear() + k.RBF(lengthscale=10.0) * k.Periodic(period=1.0) + k.RBF()
+    prior = gpjax.gps.Prior(kernel=kernel, mean_function=gpjax.mean_functions.Zero())
+    gpjax.fit_scipy(
+        model=prior * gpjax.likelihoods.Gaussian(),
+        objective=lambda model, data: -gpjax.objectives.conjugate_mll(model, data),
+        train_data=data,
+        verbose=False,
+    )
+
+
+def search(name: str, data: Path) -> Figures:
+    table = read_series(data)[name]
+    explain = partial(jaxcure.explain, table["x"], table["y"])
+    first = seconds(partial(explain, effort="quick")) - seconds(partial(explain, effort="quick"))
+    figures: Figures = {"compilation": first, "search": seconds(explain)}
+    if len(table) < 1000:
+        figures["one GPJax fit"] = seconds(partial(gpjax_fit, table), warm_up=len(table) < 200)
+    return figures
+
+
+def m3(data: Path) -> Figures:
+    """Fifty monthly series, with every core at work for both."""
+    from benchmarks.m3 import ours, peer, splits
+
+    enable_compilation_cache()
+    series, cores = list(splits("monthly", 50).values()), core_count()
+    arima = partial(peer, name="AutoARIMA", season=12)
+    with ProcessPoolExecutor(cores, get_context("spawn")) as pool:
+        list(pool.map(arima, [series[:1]] * 2 * cores))
+        theirs = seconds(lambda: list(pool.map(arima, ([each] for each in series))))
+    return {"quick": seconds(lambda: ours(series, "quick"), warm_up=True), "AutoARIMA": theirs}
+
+
+def timed_search(x: object, y: object, effort: str = "normal") -> Figures:
+    """With a filled compilation cache only on a second run."""
+    enable_compilation_cache()
+    found = []
+    took = seconds(lambda: found.extend(jaxcure.explain(x, y, effort=effort).components))
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    parts = [part.period or part.inputs for part in found if part.inputs]
+    return {"search": took, "peak MB": megabytes, "periods or inputs": parts}
+
+
+def long_file(name: str, data: Path) -> Figures:
+    table = jaxcure.read_table(data / name)
+    return timed_search(table.iloc[:, 0], table.iloc[:, 1])
+
+
+def simulated_series(rows: int, data: Path) -> Figures:
+    x, rng = np.arange(float(rows)), np.random.default_rng(0)
+    y = np.sin(2 * np.pi * x / 24) + np.sin(2 * np.pi * x / 3000) + rng.normal(0, 0.3, rows)
+    return timed_search(x, y, "quick")
+
+
+def simulated_table(data: Path) -> Figures:
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-2, 2, (20_000, 20))
+    return timed_search(
+        x, x[:, 0] * x[:, 1] + np.sin(2 * x[:, 2]) + rng.normal(0, 0.3, len(x)), "quick"
+    )
+
+
+CASES: dict[str, Callable[[Path], Figures]] = {
+    "airline": partial(search, "01-airline"),
+    "mauna": partial(search, "03-mauna"),
+    "temperature": partial(search, "05-temperature"),
+    "m3": m3,
+    "births": partial(long_file, "series/full/12-births.csv"),
+    "yosemite": partial(long_file, "as-saved/yosemite_temps.csv"),
+    "20000": partial(simulated_series, 20_000),
+    "200000": partial(simulated_series, 200_000),
+    "table": simulated_table,
+}
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
+    arguments = parser.parse_args()
+    cache = ResultCache("explain_speed", arguments.fresh)
+    for name in arguments.cases:
+        if name not in cache:
+            with ProcessPoolExecutor(1, get_context("spawn")) as fresh_process:
+                cache[name] = fresh_process.submit(CASES[name], arguments.data).result()
+        print(name, cache[name], flush=True)
+
+
+if __name__ == "__main__":
+    main()
