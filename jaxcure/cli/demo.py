@@ -29,7 +29,7 @@ def demo() -> None:
     pair = ENGEL.read()
     with show_progress() as progress:
         verdict = jaxcure.cause(pair.iloc[:, 0], pair.iloc[:, 1], progress=progress)
-    say(f"{verdict}\n")
+    say(f"{verdict}\nThe known answer is that {pair.columns[0]} is the cause.\n")
     jaxcure.write_report(verdict, cause_report)
 
     say(f"What is going on, and what comes next?\n{CO2.description}.\nSource: {CO2.credit}.\n")

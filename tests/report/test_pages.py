@@ -178,7 +178,7 @@ def test_notebook_views_are_small_and_escaped(results):
         assert "<script>alert" in words(view)
         assert len(view) < 5000
     criticism = results["series"].criticise()
-    assert criticism.summary in to_html(criticism)
+    assert criticism.summary in criticism._repr_html_()
 
 
 def test_the_demo_writes_both_reports(tmp_path, monkeypatch, capsys):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Side = Literal["x", "y"]
 MOST_COLUMNS = 25
-_SHADES = LinearSegmentedColormap.from_list("shades", ["white", SKY, BLUE])
+_SHADES = LinearSegmentedColormap.from_list("shades", ["white", "#b5ddf5", "#3d9bd6"])
 
 _conditionals: "WeakKeyDictionary[CureResult, tuple[Conditional, Conditional]]"
 _conditionals = WeakKeyDictionary()
@@ -71,7 +71,7 @@ def plot_conditional(
     )
     ax.use_sticky_edges = False
     ax.margins(0.01)
-    draw.dots(ax, cure.x_units.restore(cure.x), cure.y_units.restore(cure.y), color=ORANGE)
+    draw.dots(ax, cure.x_units.restore(cure.x), cure.y_units.restore(cure.y))
     return _label(ax, verdict)
 
 

@@ -22,7 +22,7 @@ def check_size(errors: Errors) -> Check:
     ratio = math.sqrt(total / count)
     return Check(
         "size",
-        "Errors are as large as the intervals promise",
+        "Errors have the size that the intervals imply",
         f"The errors are {significant(ratio, 2)} times the size that the model expects, so its "
         f"intervals are too {'narrow' if ratio > 1 else 'wide'}.",
         smallest_of(chdtr(count, total), chdtrc(count, total)),

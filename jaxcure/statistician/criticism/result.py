@@ -4,6 +4,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -80,6 +81,9 @@ class Criticism:
     def __repr__(self) -> str:
         wrapper = textwrap.TextWrapper(96, initial_indent="  - ", subsequent_indent="    ")
         return "\n".join([self.summary, *map(wrapper.fill, self.findings)])
+
+    def _repr_html_(self) -> str:
+        return import_module("jaxcure.report.notebook").to_html(self)
 
 
 def criticise(model: "Model", significance: float = 0.05) -> Criticism:
