@@ -41,7 +41,7 @@ def sample_of(task: Task, data: Data, table: pd.DataFrame) -> Sample:
     if data.holdout is None:
         return Sample(series.x, series.y, series.notes)
     rows = len(series.y)
-    held = np.arange(rows)[::-1] < data.holdout if marks is None else marks[series.y.index]
+    held = np.arange(rows)[::-1] < int(data.holdout) if marks is None else marks[series.y.index]
     if held.all() or not held.any():
         raise InputError(f"data.holdout takes {held.sum():,} of the {rows:,} complete rows")
     held_out = series.x[held], series.y[held]
