@@ -40,6 +40,13 @@ def right(cases: pd.DataFrame) -> Estimate:
     return accuracy(cases["score"], cases["truth"], cases["weight"], cases["source"])
 
 
+def cure_share(cases: pd.DataFrame) -> str:
+    scores = [
+        e["score"] for evidence in cases["evidence"] for e in evidence if e["method"] == "cure"
+    ]
+    return f"{100 * right(cases.assign(score=scores)).value:.0f}"
+
+
 def with_interval(estimate: Estimate) -> str:
     return "{:.1f} ({:.0f}-{:.0f})".format(*np.multiply(estimate, 100))
 
@@ -92,6 +99,7 @@ def main() -> None:
         results = {name: judged(cache, name, pairs, method) for name, pairs in sets.items()}
         rows.append([method, *(f"{100 * right(cases).value:.0f}" for cases in results.values())])
         if method == "auto":
+            rows.append(["cure, as run inside auto", *map(cure_share, results.values())])
             honest = [[name, *honesty(cases)] for name, cases in results.items()]
     print_table(["Method", *sets], rows + published(options.data, list(sets)))
     if honest:

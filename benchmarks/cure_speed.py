@@ -15,12 +15,14 @@ import jaxcure
 from benchmarks import literal_sampler
 from benchmarks.cause_accuracy import load
 from benchmarks.common import argument_parser, print_table, seconds
-from jaxcure.causal.cure import PRESETS, Settings, fit_theta, rescale
+from jaxcure.causal.cure import PRESETS, Prior, Settings, fit_theta, rescale
 from jaxcure.causal.cure.inverse import Regression, inverse_regressions
 from jaxcure.data.simulate_paper import Setting, simulate_setting
 from jaxcure.numerics.batching import core_count
 
 PAPER = PRESETS["paper"]
+# Low enough to admit the smaller noise level, at which mixing is hardest.
+WIDE_PRIOR = Prior(noise=(0.005, 0.5))
 # The literal sampler's autocorrelation time in sweeps, by noise level, to within 25%. These come
 # from a separate long run on a prototype: measuring them here would take hours.
 LITERAL_AUTOCORRELATION = {0.45: 735, 0.02: 1310}
@@ -32,14 +34,12 @@ def problem(level: float, rows: int = 200) -> Regression:
     return Regression(x, y, x[:, None], y)
 
 
-def literal_sweep_seconds(level: float) -> float:
+def literal_sweep_seconds(level: float, prior: Prior) -> float:
     """Timed on one core, and credited with perfect scaling to all of them."""
     (x, y, *_), rng = problem(level), np.random.default_rng(0)
-    state = np.concatenate([x, fit_theta(PAPER.prior, x, y)])
+    state = np.concatenate([x, fit_theta(prior, x, y)])
     with threadpool_limits(1):
-        taken = seconds(
-            lambda: [literal_sampler.sweep(rng, PAPER.prior, state, y) for _ in range(8)]
-        )
+        taken = seconds(lambda: [literal_sampler.sweep(rng, prior, state, y) for _ in range(8)])
     return taken / 8 / core_count()
 
 
@@ -47,18 +47,19 @@ def one_pair() -> None:
     x, y, *_ = problem(0.45)
     jaxcure.cause(x, y, "cure", preset="paper", sweeps=1500, trim=0)  # compiles
     ours = seconds(lambda: jaxcure.cause(x, y, "cure", preset="paper", trim=0))
-    literal = literal_sweep_seconds(0.45) * PAPER.sweeps * PAPER.repetitions * 2
+    literal = literal_sweep_seconds(0.45, PAPER.prior) * PAPER.sweeps * PAPER.repetitions * 2
     row = [f"{ours:.1f}", f"{literal:,.0f}", f"{literal / ours:,.0f}"]
     print_table(["One pair at the paper's setting, s", "Literal, s", "Ratio"], [row])
 
 
 def mixing(level: float) -> list[str]:
-    found = []
-    taken = seconds(lambda: found.extend(inverse_regressions([problem(level)], PAPER)))
+    found, settings = [], replace(PAPER, prior=WIDE_PRIOR)
+    inverse_regressions([problem(level)], replace(settings, sweeps=1000, burn_in=0))  # compiles
+    taken = seconds(lambda: found.extend(inverse_regressions([problem(level)], settings)))
     kept = (PAPER.sweeps - PAPER.burn_in) * PAPER.repetitions
     autocorrelation = kept / effective_sample_size(found[0].trace[..., 0])
     ours = PAPER.sweeps * PAPER.repetitions / taken / autocorrelation
-    literal = 1 / (literal_sweep_seconds(level) * LITERAL_AUTOCORRELATION[level])
+    literal = 1 / (literal_sweep_seconds(level, WIDE_PRIOR) * LITERAL_AUTOCORRELATION[level])
     return [str(level), f"{autocorrelation:.0f}", f"{ours:.0f}", f"{ours / literal:,.0f}"]
 
 

@@ -18,7 +18,7 @@ class Prior:
 
     lengthscale: tuple[float, float] = (0.2, 2.0)
     scale: tuple[float, float] = (0.05, 2.0)
-    noise: tuple[float, float] = (0.005, 0.5)
+    noise: tuple[float, float] = (0.05, 0.5)
 
     def __post_init__(self) -> None:
         floors = {"lengthscale": SHORTEST_LENGTHSCALE, "scale": 0.001, "noise": SMALLEST_NOISE}
@@ -44,7 +44,7 @@ class Settings:
     draws: int = 50
     repetitions: int = 4
     points: int = 200
-    trim: float = 0.05
+    trim: float = 0.02
     prior: Prior = field(default_factory=Prior)
 
     def __post_init__(self) -> None:

@@ -1,6 +1,7 @@
 """What `cause` returns."""
 
 from dataclasses import asdict, dataclass, field
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
@@ -87,6 +88,9 @@ class Verdict:
         dropped = f", {self.rows_dropped:,} others left out" if self.rows_dropped else ""
         lines.append(f"Based on {self.rows_used:,} rows{dropped}." + f" {CAVEAT}" * decided)
         return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        return import_module("jaxcure.report.notebook").to_html(self)
 
     def _names(self, score: float) -> tuple[str, str]:
         return (self.x_name, self.y_name) if score > 0 else (self.y_name, self.x_name)

@@ -1,13 +1,18 @@
 """`jaxcure cause`."""
 
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+import jaxcure
 from jaxcure.cli.console import note, print_json, say, show_progress
-from jaxcure.cli.options import File, Json, Seed, Since, Until, X, Y, with_reading_options
+from jaxcure.cli.modelling import check_outputs
+from jaxcure.cli.options import File, Json, Report, Seed, Since, Until, X, Y, with_reading_options
 from jaxcure.errors import InputError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Method = Annotated[
     str,
@@ -37,6 +42,7 @@ def cause(
     all_pairs: AllPairs = False,
     seed: Seed = 0,
     as_json: Json = False,
+    report: Report = None,
     preset: Annotated[str | None, _cure_option("NAME", "paper or paper-simulation.")] = None,
     points: Annotated[int | None, _cure_option("N", "The most rows to use.")] = None,
     sweeps: Annotated[int | None, _cure_option("N", "The length of each chain.")] = None,
@@ -44,48 +50,59 @@ def cause(
     **reading: Any,
 ) -> None:
     """Say which of two columns causes the other, or why that cannot be told."""
-    from jaxcure import causal
     from jaxcure.causal.decide import settings_for
-    from jaxcure.causal.pair import prepare
     from jaxcure.data import read_table
-    from jaxcure.data.export import to_csv
-    from jaxcure.data.select import select_numeric, select_pair
 
     given = {"points": points, "sweeps": sweeps, "repetitions": repetitions}
-    settings: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    settings = {name: value for name, value in given.items() if value is not None}
     settings_for(method, preset, settings)
     if all_pairs and (x or y):
         raise InputError("--all-pairs uses every numeric column, so leave out --x and --y")
-    table = read_table(file, **reading)
-
+    check_outputs([report], file)
+    table, stretch = read_table(file, **reading), {"since": since, "until": until}
+    options = {"method": method, "seed": seed, "preset": preset, **settings}
     if all_pairs:
-        numeric, notes = select_numeric(table, since=since, until=until)
-        note(*notes)
-        _enable_cache()
-        with show_progress() as progress:
-            ranking = causal.cause_all_pairs(
-                numeric, method, seed, preset=preset, progress=progress, **settings
-            )
-        note("each pair is judged alone; a hidden or shared common cause is not ruled out")
-        if as_json:
-            print_json({"method": method, "seed": seed, "pairs": ranking.to_dict("records")})
-        else:
-            say(to_csv(ranking).removesuffix("\n"))
-        return
+        result = _every_pair(table, stretch, options, as_json)
+    else:
+        result = _one_pair(table, {"x": x, "y": y, **stretch}, options, as_json)
+    if report:
+        jaxcure.write_report(result, report)
+        note(f"wrote {report}")
 
-    pair = select_pair(table, x, y, since=since, until=until)
+
+def _one_pair(table: "DataFrame", choice: dict, options: dict, as_json: bool) -> Any:
+    from jaxcure.causal.pair import prepare
+    from jaxcure.data.select import select_pair
+
+    pair = select_pair(table, **choice)
     note(*pair.notes)
     prepare(pair.x, pair.y)  # refuses unusable columns before JAX loads
     _enable_cache()
     with show_progress() as progress:
-        verdict = causal.cause(
-            pair.x, pair.y, method, seed, preset=preset, progress=progress, **settings
-        )
+        verdict = jaxcure.cause(pair.x, pair.y, progress=progress, **options)
     verdict = replace(verdict, rows_dropped=len(table) - verdict.rows_used)
     if as_json:
         print_json(verdict.to_dict())
     else:
         say(str(verdict))
+    return verdict
+
+
+def _every_pair(table: "DataFrame", choice: dict, options: dict, as_json: bool) -> Any:
+    from jaxcure.data.export import to_csv
+    from jaxcure.data.select import select_numeric
+
+    numeric, notes = select_numeric(table, **choice)
+    note(*notes, "each pair is judged alone, so a common cause is not ruled out")
+    _enable_cache()
+    with show_progress() as progress:
+        ranking = jaxcure.cause_all_pairs(numeric, progress=progress, **options)
+    if as_json:
+        rows = ranking.to_dict("records")
+        print_json({"method": options["method"], "seed": options["seed"], "pairs": rows})
+    else:
+        say(to_csv(ranking).removesuffix("\n"))
+    return ranking
 
 
 def _enable_cache() -> None:

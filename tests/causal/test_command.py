@@ -57,3 +57,10 @@ def test_all_pairs_prints_csv_whose_names_stay_text(run, table):
 def test_all_pairs_takes_no_column_flags(run, table):
     with pytest.raises(jaxcure.InputError, match="leave out --x"):
         run(table, "--all-pairs", "--x", "dose")
+
+
+def test_a_report_is_written_but_never_over_the_data(run, table, tmp_path):
+    run(table, "--method", "reci", "--report", str(tmp_path / "report.html"))
+    assert "growth" in (tmp_path / "report.html").read_text()
+    with pytest.raises(jaxcure.InputError, match="also reads"):
+        run(table, "--report", str(tmp_path / "table.csv"))

@@ -14,7 +14,7 @@ from jaxcure.causal.cure.model import curve, kernel_factors, powers
 from jaxcure.kernels import SE, WN
 from jaxcure.numerics.precision import in_float64
 
-PRIOR = Prior()
+PRIOR = Prior(noise=(0.005, 0.5))
 
 
 def dense_log_likelihood(x, y, lengthscale, scale, noise):
@@ -37,7 +37,7 @@ def sample(rows=60, noise=0.05):
 @given(st.sampled_from([0.15, 0.2]), st.integers(0, 95), st.floats(0.05, 2), st.floats(0.005, 0.5))
 @in_float64
 def test_the_low_rank_likelihood_equals_the_dense_one(shortest, place, scale, noise):
-    prior, (x, y) = Prior(lengthscale=(shortest, 2)), sample()
+    prior, (x, y) = Prior(lengthscale=(shortest, 2), noise=PRIOR.noise), sample()
     theta = Theta(kernel_factors(prior)[0][place], scale, noise)
     expected = dense_log_likelihood(x, y, *theta)
     assert log_posterior(prior, x, theta, y) == pytest.approx(expected, rel=1e-5, abs=1e-4)
@@ -73,7 +73,7 @@ def test_supervised_inverse_regression_is_the_normalised_joint_density():
     (x, y), grid = sample(30), (np.arange(400) + 0.5) / 400
     inputs = np.column_stack([np.tile(x, (400, 1)), grid])
     joint = np.exp(dense_log_likelihood(inputs, np.append(y, 0.5), *fit_theta(PRIOR, x, y)))
-    found = np.exp(supervised(x, y, grid[None], [0.5])[0])
+    found = np.exp(supervised(x, y, grid[None], [0.5], PRIOR)[0])
     np.testing.assert_allclose(found, joint / joint.mean(), rtol=1e-3, atol=1e-9)
 
 
