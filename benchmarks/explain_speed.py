@@ -16,7 +16,7 @@ import pandas as pd
 import jaxcure
 from benchmarks.common import ResultCache, argument_parser, seconds
 from benchmarks.published_kernels import read_series
-from jaxcure.numerics.batching import core_count
+from jaxcure.numerics.cores import core_count
 from jaxcure.numerics.cache import enable_compilation_cache
 
 Figures = dict[str, object]

@@ -31,7 +31,7 @@ __all__ = ["InputError", *_HOMES]
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"jaxcure.{_HOMES[name]}"), name)
-    if name in ("causal", "data", "gp", "kernels", "mcmc", "report"):
+    if name in ("causal", "data", "gp", "kernels", "mcmc", "report", "runs"):
         return import_module(f"jaxcure.{name}")
     raise AttributeError(f"module 'jaxcure' has no attribute {name!r}")
 

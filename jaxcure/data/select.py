@@ -126,7 +126,7 @@ def select_series(
         table = table.sort_values(xs[0], kind="stable")
 
     selections = []
-    for label, group in _groups(table, keys, notes):
+    for label, group in split_groups(table, keys, notes):
         rows = line_up(group[xs], group[ys[0]], keep_missing_inputs=True)
         own = _dropped(rows.dropped)
         if in_time and (repeats := rows.x[xs[0]].duplicated().sum()):
@@ -189,7 +189,7 @@ def _stretch(
     return table[inside & (table[axes[0]].notna() | (axes[0] in xs))]
 
 
-def _groups(
+def split_groups(
     table: pd.DataFrame, keys: list[str], notes: list[str]
 ) -> list[tuple[str | None, pd.DataFrame]]:
     if not keys:

@@ -14,6 +14,7 @@ from jaxcure.data.delimited import split_text
 from jaxcure.data.header import distinct_names
 from jaxcure.data.layout import find_table
 from jaxcure.data.numbers import decimal_mark
+from jaxcure.data.plain import plain_numbers
 from jaxcure.errors import InputError
 from jaxcure.files import PathLike
 
@@ -53,7 +54,9 @@ def read_table(
     given = [missing] if isinstance(missing, str | int | float) else missing or []
     marks = [str(mark).strip() for mark in given]
     notes: list[str] = []
-    cells, sep = _read_cells(Path(path).expanduser(), sep, header, sheet, encoding, notes)
+    is_default = (sep, decimal, date_format, header) == (None,) * 4
+    source = Path(path).expanduser()
+    cells, sep = _read_cells(source, sep, header, sheet, encoding, is_default, notes)
     text = [name for name in cells if cells[name].dtype == "str"]
     decimal = decimal or decimal_mark((cells[name] for name in text), sep, notes)
 
@@ -94,6 +97,7 @@ def _read_cells(
     header: int | None,
     sheet: str | None,
     encoding: str | None,
+    is_default: bool,
     notes: list[str],
 ) -> tuple[pd.DataFrame, str]:
     """Named columns, indexed by their rows in the file, and the separator if there is one."""
@@ -105,7 +109,10 @@ def _read_cells(
         if path.suffix.lower() in sources.WORKBOOKS:
             grid, sep = sources.read_sheet(path, sheet, notes), ""
         else:
-            grid, sep = split_text(sources.read_text(path, encoding, notes), sep)
+            text = sources.read_text(path, encoding, notes)
+            if is_default and (table := plain_numbers(text)) is not None:
+                return table, ","
+            grid, sep = split_text(text, sep)
         return find_table(grid, header, sep, notes), sep
     except (InputError, *sources.UNREADABLE) as error:
         name = "standard input" if str(path) == "-" else quoted(path, 200)

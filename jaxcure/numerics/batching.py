@@ -3,7 +3,6 @@
 On a CPU, `vmap` over a Cholesky factorisation inside a loop is slow and can deadlock.
 """
 
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -15,6 +14,7 @@ import numpy as np
 import scipy.linalg  # noqa: F401  (loads the LAPACK that JAX calls, so that it can be limited)
 from threadpoolctl import ThreadpoolController
 
+from jaxcure.numerics.cores import core_count
 from jaxcure.numerics.precision import in_float64
 
 Item = TypeVar("Item")
@@ -27,11 +27,6 @@ def on_cpu() -> bool:
     """Whether new computations go to the CPU."""
     device = jax.default_device.value
     return (getattr(device, "platform", device) or jax.default_backend()) == "cpu"
-
-
-def core_count() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def bucket(size: int, smallest: int = 32) -> int:

@@ -1,11 +1,12 @@
 """`--dry-run`: the work that a plan would do, and about how long it would take."""
 
 from jaxcure.data.cells import counted
+from jaxcure.numerics.cores import core_count
 from jaxcure.runs import costs
 from jaxcure.runs.driver import check_hardware
 from jaxcure.runs.items import Item
 from jaxcure.runs.plan import Plan
-from jaxcure.runs.reader import cores_here, reader_count
+from jaxcure.runs.reader import reader_count
 from jaxcure.runs.resume import survey
 from jaxcure.runs.tables import spelt
 
@@ -42,7 +43,7 @@ def preview(plan: Plan) -> str:
 
 
 def _estimate(plan: Plan, seconds: float, items: set[Item]) -> str:
-    cores = cores_here()
+    cores = core_count()
     reading = sum(costs.reading_seconds(item.rows) for item in items if plan.config.data.files)
     total = max(reading / reader_count(len(items)), (seconds + reading) / cores)
     extra = ["compiling", *["reports"] * plan.config.reports]

@@ -1,9 +1,9 @@
 """Loading items in the background. Parsing holds the GIL, so many files get processes."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from jaxcure.numerics.cores import core_count
 from jaxcure.runs.hosts import Crashed, Function, Hosts
 from jaxcure.runs.items import Item
 from jaxcure.runs.outcomes import cause_of
@@ -43,9 +43,4 @@ def attempt(load: Callable[[], Sample]) -> Sample | str:
 
 
 def reader_count(files: int) -> int:
-    return max(1, min(cores_here(), _MOST_PROCESSES, files // _FILES_PER_PROCESS))
-
-
-def cores_here() -> int:
-    """`numerics.batching.core_count`, which cannot be imported without JAX."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(1, min(core_count(), _MOST_PROCESSES, files // _FILES_PER_PROCESS))

@@ -10,7 +10,7 @@ import pandas as pd
 from jaxcure.data import read_table
 from jaxcure.data.cells import quoted
 from jaxcure.data.names import find_column, find_columns, refuse_faults
-from jaxcure.data.select import _groups, select_pair, select_series
+from jaxcure.data.select import select_pair, select_series, split_groups
 from jaxcure.errors import InputError
 from jaxcure.runs.config import Data, Task
 
@@ -66,7 +66,7 @@ def split_table(
             xs, y = [name for name in series.x if name in table], str(series.y.name)
         notes.append(f"x is {', '.join(map(quoted, xs)) or 'the row'} and y is {quoted(y)}")
     settled = msgspec.structs.replace(data, x=list(xs), y=y, holdout=holdout)
-    return settled, _groups(table, keys, notes)
+    return settled, split_groups(table, keys, notes)
 
 
 def _named(data: Data, table: pd.DataFrame) -> tuple[list[str], str | None]:

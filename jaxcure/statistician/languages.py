@@ -41,7 +41,8 @@ LANGUAGES = {
             "WN; Lin + WN; SE + WN; RW + WN; Matern12 + WN; Lin + RW + WN; Lin + Matern12 + WN;"
             "Matern32 + RW + WN; Per + WN; Lin + Per + WN; RW + Per + WN; Lin + RW + Per + WN;"
             "Lin + Matern12 + Per + WN; SE + SE * Per + WN; Lin + RW + Matern12 * Per + WN;"
-            "Matern32 + Matern12 + Matern12 * Per + WN"
+            "Matern32 + Matern12 + Matern12 * Per + WN; Lin + Matern12 + Matern12 * Per + WN;"
+            "Matern12 + Per + WN; Lin + RW + Matern12 + WN"
         ),
         addends=_parse_all("WN; C; Lin; SE; Per; Matern12; Matern32; RW; SE * Per; Matern12 * Per"),
         factors=_parse_all("Lin; SE; Per; Matern12"),

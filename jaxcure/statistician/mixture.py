@@ -16,6 +16,8 @@ class Scenario(NamedTuple):
 
     member: Member
     weight: float
+    widening: float
+    """A factor on the predictive standard deviation."""
     shift: float = 0.0
     shift_start: float = 0.0
 
@@ -32,7 +34,9 @@ class Mixture:
         self.weights = np.array([each.weight for each in scenarios])
         self.is_log = np.array([[each.member.transform == "log"] for each in scenarios])
         self.centres = np.array([moments[each.member][0] + each.offset(x) for each in scenarios])
-        self.spreads = np.sqrt([moments[each.member][1] for each in scenarios]).clip(min=1e-150)
+        self.spreads = np.array(
+            [each.widening * np.sqrt(moments[each.member][1]) for each in scenarios]
+        ).clip(min=1e-150)
 
     def cdf(self, y: np.ndarray) -> np.ndarray:
         z = np.where(self.is_log, np.log(np.maximum(y, 1e-300)), y)
@@ -69,7 +73,11 @@ def sample_paths(
         scenario, rows = scenarios[index], np.flatnonzero(picks == index)
         for points, posterior in scenario.member.posteriors(x):
             mean, covariance = posterior.joint(x[points])
-            z = mean + rng.standard_normal((len(rows), len(points))) @ square_root(covariance).T
+            z = (
+                mean
+                + rng.standard_normal((len(rows), len(points)))
+                @ (scenario.widening * square_root(covariance)).T
+            )
             invert = TRANSFORMS[scenario.member.transform].invert
             paths[np.ix_(rows, points)] = invert(z + scenario.offset(x[points]))
     return np.maximum(paths, floor)

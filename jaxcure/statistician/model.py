@@ -12,7 +12,7 @@ import pandas as pd
 from jaxcure.data.horizon import check_level
 from jaxcure.errors import InputError
 from jaxcure.files import PathLike
-from jaxcure.kernels import Kernel
+from jaxcure.kernels import Kernel, parameter_count
 from jaxcure.statistician.components import Component, decompose
 from jaxcure.statistician.criticism import Criticism, criticise
 from jaxcure.statistician.future import future_points
@@ -200,10 +200,19 @@ class Model:
     def _floor(self) -> float:
         return 0.0 if self.nonnegative else -math.inf
 
+    def _widening(self, member: Member) -> float:
+        """Akaike's final prediction error: a fit flatters the rows that it was fitted to."""
+        if self.settings.as_published or not self.settings.search:
+            return 1.0
+        share = min(0.5, (parameter_count(member.kernel) + 1) / len(member.data))
+        return math.sqrt((1 + share) / (1 - share))
+
     @cached_property
     def _scenarios(self) -> list[Scenario]:
         if self.jump is None:
-            return [Scenario(member, member.weight) for member in self.members]
+            return [
+                Scenario(member, member.weight, self._widening(member)) for member in self.members
+            ]
         late, lasts = self.data.take(self.data.x[:, 0] >= self.jump.start), self.jump.probability
         scenarios = []
         for member in self.members:
@@ -212,7 +221,13 @@ class Model:
             # Even a lasting jump is not sure to keep its size.
             shares = {0.0: 1 - lasts, 0.7: lasts / 4, 1.0: lasts / 2, 1.3: lasts / 4}
             scenarios += [
-                Scenario(member, member.weight * share, size * shift, self.jump.start)
+                Scenario(
+                    member,
+                    member.weight * share,
+                    self._widening(member),
+                    size * shift,
+                    self.jump.start,
+                )
                 for size, share in shares.items()
             ]
         return scenarios

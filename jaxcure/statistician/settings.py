@@ -34,7 +34,7 @@ class Effort(NamedTuple):
 
 
 EFFORTS = {
-    "quick": Effort(1, 1, 24, ((8, 8),), 30, 2),
+    "quick": Effort(1, 1, 24, ((8, 10),), 30, 2),
     "normal": Effort(10, 2, 110, ((6, 30), (10, 9), (20, 4)), 30, 2),
     "deep": Effort(12, 2, 330, ((5, 70), (10, 18), (24, 6)), 40, 3),
 }
