@@ -8,7 +8,8 @@ from pathlib import Path
 
 import jax
 
-from jaxcure.numerics.batching import core_count, in_threads
+from jaxcure.numerics.batching import in_threads
+from jaxcure.numerics.cores import core_count
 from jaxcure.progress import Progress, silent
 from jaxcure.runs.batches import Batch, Work
 from jaxcure.runs.devices import describe_device, find_device

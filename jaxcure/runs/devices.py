@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import jax
 
 from jaxcure.errors import InputError
-from jaxcure.numerics.batching import core_count
+from jaxcure.numerics.cores import core_count
 
 
 class Device(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from jaxcure.kernels import CP, CW, WN, Atom, C, Change, Kernel, Product, Role, Sum
+from jaxcure.kernels.algebra import signature
 from jaxcure.kernels.units import amplify
 from jaxcure.statistician.languages import Language
 from jaxcure.statistician.starts import Starts
@@ -62,6 +63,7 @@ def _replacements(site: Site, language: Language, starts: Starts) -> Iterator[Mo
             for template in (t for t in templates if isinstance(t, Atom)):
                 new = starts.factor(template, any_length=not site.in_product)
                 yield from ranked((amplify(each, size) for each in new), 1.2)
+        yield from (Move(shared, -0.3) for shared in _hoisted(part))
         yield from (Move(smaller, -1) for smaller in _deletions(part))
         yield from (Move(split, 1) for split in _moved_changes(part, starts))
 
@@ -77,6 +79,20 @@ def _deletions(part: Kernel) -> Iterator[Kernel]:
         for index, gone in enumerate(part.operands):
             rest = part.of(part.operands[:index] + part.operands[index + 1 :])
             yield amplify(rest, typical_size(gone)) if isinstance(part, Product) else rest
+
+
+def _hoisted(part: Kernel) -> Iterator[Kernel]:
+    """A change with one term moved outside, in place of its like on either side."""
+    if not isinstance(part, Change):
+        return
+    sides = [Sum.split(child) for child in part.children]
+    for term in sides[0] + sides[1]:
+        rests = [list(side) for side in sides]
+        for rest in rests:
+            likes = [each for each in rest if signature(each) == signature(term)]
+            if likes:
+                rest.remove(term if term in likes else likes[0])
+        yield term + part.with_children([Sum.of(rest or [C(scale=0.1)]) for rest in rests])
 
 
 def _moved_changes(part: Kernel, starts: Starts) -> Iterator[Kernel]:

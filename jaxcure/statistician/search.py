@@ -99,7 +99,8 @@ class Search:
             if len(field) == size:
                 break
             kernel = self._tidy(move.kernel, problem)
-            if has_noise(kernel) or problem.noise.all():
+            # Without noise a fit is brittle, but the published search allowed it.
+            if has_noise(kernel) or problem.noise.all() or self.settings.as_published:
                 field.setdefault(_start_key(kernel), Candidate(problem, kernel))
         return list(field.values())
 
