@@ -9,7 +9,7 @@ from jaxcure.statistician.coordinates import LONGEST_PERIOD
 from jaxcure.statistician.problem import Problem
 from jaxcure.stats.periodogram import OVERSAMPLING, lomb_scargle
 
-_MOST_CYCLES = 16_000
+_MOST_CYCLES = 2**17
 _EDGES = 100
 
 

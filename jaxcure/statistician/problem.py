@@ -10,7 +10,7 @@ import numpy as np
 from jaxcure.gp.blocks import Blocks, Run, pack, vecchia_runs
 from jaxcure.gp.encoding import Kinds, route_kinds
 from jaxcure.gp.innovations import Innovations, innovations
-from jaxcure.kernels import Atom, C, Kernel
+from jaxcure.kernels import WN, Atom, C, Kernel, Sum
 from jaxcure.kernels.units import amplify, stretch
 from jaxcure.statistician.axes import Categories
 from jaxcure.statistician.observations import Observations
@@ -23,6 +23,10 @@ _FINAL_BLOCKS = (384, 14)
 _TABLE_SCREEN_BLOCKS = (256, 1)
 _TABLE_FINAL_BLOCKS = (EXACT_FIT_ROWS, 1)
 """The rows in a block, and the most blocks that are scored."""
+
+_NOISE_FLOOR = 5e-4
+"""Without it, noiseless data rewards any structure that squeezes the noise further."""
+_MANY_TIES = 0.2
 
 LEVEL = C(scale=2.0).freeze()
 """Centred data keeps a broad constant, because its mean is an estimate."""
@@ -46,6 +50,8 @@ class Problem:
         self.span[self.span == 0] = 1.0
         self.x = _rounded((data.x - self.origin) / self.span)
         self.y, self.noise = _rounded((z - self.mean) / self.spread), _rounded(noise / self.spread)
+        self._always: list[Kernel] = [LEVEL, *_rounding_noise(self.y)] if centred else []
+        self.noise_floor = _NOISE_FLOOR * centred
         self.resolution = [
             float(f"{data.resolution(column) / span:.5g}") for column, span in enumerate(self.span)
         ]
@@ -53,6 +59,10 @@ class Problem:
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def fitting_noise(self) -> np.ndarray:
+        return np.hypot(self.noise, self.noise_floor)
 
     @cached_property
     def screen(self) -> "Stage":
@@ -79,13 +89,22 @@ class Problem:
         return Stage(self, [runs[i] for i in chosen], self._atoms)
 
     def complete(self, kernel: Kernel) -> Kernel:
-        """A candidate with the term that every candidate has."""
-        return kernel + LEVEL if self.centred else kernel
+        """A candidate with the terms that every candidate has."""
+        return Sum.of([kernel, *self._always])
 
     def innovations(self, kernel: Kernel) -> Innovations:
-        return innovations(self.complete(kernel), self.x, self.y, self.noise, EXACT_FIT_ROWS)
+        return innovations(
+            self.complete(kernel), self.x, self.y, self.fitting_noise, EXACT_FIT_ROWS
+        )
 
     def in_data_units(self, kernel: Kernel) -> Kernel:
+        """The whole model, its plain noise taking over the floor."""
+        kernel = Sum.of(
+            WN(scale=math.hypot(term.scale, self.noise_floor))
+            if isinstance(term, WN) and not term.frozen
+            else term
+            for term in Sum.split(kernel)
+        )
         return amplify(
             stretch(self.complete(kernel), list(self.span), list(self.origin)), self.spread
         )
@@ -99,13 +118,22 @@ class Stage:
     """Some or all of a problem's rows, laid out on the device."""
 
     def __init__(self, problem: Problem, runs: list[Run], atoms: set[type[Atom]]) -> None:
-        blocks = pack(problem.x, problem.y, problem.noise, runs)
+        blocks = pack(problem.x, problem.y, problem.fitting_noise, runs)
         scored = np.concatenate([run.scored for run in runs])
         self.blocks: Blocks = jax.device_put(blocks)
         self.kinds: Kinds = route_kinds(atoms, blocks)
         self.rows = len(scored)
         self.unit_cost = self.rows * math.log(problem.spread) - problem.log_jacobian[scored].sum()
         """What turns a negative log evidence of the search's y into one of the user's."""
+
+
+def _rounding_noise(y: np.ndarray) -> list[Kernel]:
+    """A run of equal values, such as zero counts, shows coarse values, not a lack of noise."""
+    values, counts = np.unique(y, return_counts=True)
+    if len(values) < 2 or np.mean(np.diff(y) == 0) < _MANY_TIES:
+        return []
+    step = np.partition(np.abs(values - values[counts.argmax()]), 1)[1]
+    return [WN(scale=min(float(step), 1.0) / math.sqrt(12)).freeze()]
 
 
 def _rounded(values: np.ndarray) -> np.ndarray:

@@ -153,9 +153,11 @@ def _handicap(problem: Problem, kernel: Kernel, rows: int) -> float:
         isinstance(node, Change) or (isinstance(node, Cyclic) and "period" not in node.frozen)
         for node in kernel.walk()
     )
+    count = parameter_count(kernel) + 1
     return (
         picked * math.log(rows)
-        + (_ATOM_HANDICAP + 1.5 * math.log(len(problem.data.axes))) * shapes
+        + shapes * (_ATOM_HANDICAP + 1.5 * math.log(len(problem.data.axes)))
+        + 2 * count * (count + 1) / max(rows - count - 1, 2)  # AICc's correction for few rows
         + _LOG_HANDICAP * (problem.transform == "log")
     )
 

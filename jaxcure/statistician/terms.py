@@ -9,7 +9,7 @@ from jaxcure.kernels.algebra import terms
 Kind = TypeVar("Kind")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Term:
     factors: tuple[Atom, ...]
 

@@ -168,3 +168,13 @@ def test_periodogram_agrees_with_scipy():
     frequency, power = lomb_scargle(x, y, cycles=200)
     expected = lombscargle(x, (y - y.mean()) / y.std(), 2 * np.pi * frequency[8:160])
     np.testing.assert_allclose(power[8:160], expected, atol=0.1)
+
+
+def test_five_rows_do_not_get_a_cycle():
+    found = jaxcure.explain([1, 2, 3, 4, 5], [2, 4.1, 6, 8.2, 10], effort="quick")
+    assert [component.kind for component in found.components] == ["trend", "level", "noise"]
+
+
+def test_a_run_of_zero_counts_does_not_make_the_forecast_certain():
+    counts = np.r_[np.random.default_rng(0).poisson(0.6, 45), np.zeros(15)]
+    assert jaxcure.explain(T, counts, effort="quick").forecast(1)["upper"].iloc[0] > 0.3
