@@ -19,12 +19,12 @@ class Vote(NamedTuple):
 
 # Printed by `python -m benchmarks.fit_auto`.
 VOTES = {
-    "learned": Vote(3.36, 12.0),
-    "cure": Vote(0.12, 4.0),
-    "location-scale": Vote(0.37, 0.17),
-    "reci": Vote(0.28, 0.55),
+    "learned": Vote(3.16, 12.0),
+    "cure": Vote(0.05, 1.9),
+    "location-scale": Vote(0.55, 0.17),
+    "reci": Vote(0.36, 0.55),
 }
-SURE_ENOUGH = 0.62
+SURE_ENOUGH = 0.63
 
 CURE_SETTINGS = Settings(sweeps=1000, burn_in=500, draws=20, repetitions=2)
 

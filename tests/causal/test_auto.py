@@ -72,7 +72,7 @@ def test_sorting_the_rows_keeps_the_verdict():
 def test_weak_and_split_evidence_are_told_apart():
     checks = run_checks(prepare(*clear_pair()))
     weak = auto.combine([Evidence(name, 1e-3) for name in auto.VOTES], checks)
-    split = auto.combine([Evidence("learned", -0.5), Evidence("cure", 99.0)], checks)
+    split = auto.combine([Evidence("learned", -2.0), Evidence("location-scale", 1.0)], checks)
     assert (weak.decided, split.decided) == (False, False)
     assert "weak" in weak.reason
     assert "split" in split.reason
