@@ -4,6 +4,7 @@ Needs the `bench` extra. Times are wall-clock seconds, warm unless named otherwi
 """
 
 import resource
+import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -65,13 +66,14 @@ def m3(data: Path) -> Figures:
 
 
 def timed_search(x: object, y: object, effort: str = "normal") -> Figures:
-    """With a filled compilation cache only on a second run."""
-    enable_compilation_cache()
-    found = []
-    took = seconds(lambda: found.extend(jaxcure.explain(x, y, effort=effort).components))
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    parts = [part.period or part.inputs for part in found if part.inputs]
-    return {"search": took, "peak MB": megabytes, "periods or inputs": parts}
+    """CPU seconds over all cores, compilation included, which bound the wait from above."""
+    start = time.process_time()
+    components = jaxcure.explain(x, y, effort=effort).components
+    return {
+        "CPU seconds": time.process_time() - start,
+        "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+        "periods or inputs": [part.period or part.inputs for part in components if part.inputs],
+    }
 
 
 def long_file(name: str, data: Path) -> Figures:

@@ -89,11 +89,14 @@ def forecast(
                 0, allow_duplicates=True
             )
         say(to_csv(joined).removesuffix("\n"))
-    write_each(
-        models,
-        report,
-        lambda model, path: jaxcure.write_report(model, path, horizon=horizon, level=level),
-    )
+
+    def write_report(model: Any, path: Path) -> None:
+        with show_progress("report") as progress:
+            jaxcure.write_report(
+                model, path, horizon=horizon, future=coming, level=level, progress=progress
+            )
+
+    write_each(models, report, write_report)
 
 
 def _saved(file: Path, options: dict[str, Any]) -> Models:

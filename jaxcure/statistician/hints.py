@@ -65,12 +65,15 @@ def residual_hints(problem: Problem, kernel: Kernel, first: Hints) -> Hints:
 
 
 def _calendar(problem: Problem) -> list[Period]:
+    """The strongest first: a week could otherwise stand in for its days."""
     column = problem.data.time_column or 0
-    return [
+    periods = [
         Period(float(cycle / problem.span[column]), is_exact=True)
         for cycle in problem.data.axes[column].cycles
         if 1.99 * problem.resolution[column] < cycle / problem.span[column] < 0.7
     ]
+    turns, y = 2j * np.pi * problem.x[:, column], problem.y - problem.y.mean()
+    return sorted(periods, key=lambda period: -abs(y @ np.exp(turns / period.length)))
 
 
 def _distinct(periods: list[Period]) -> list[Period]:

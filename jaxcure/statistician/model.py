@@ -1,7 +1,7 @@
 """What `explain` returns."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -51,6 +51,7 @@ class Model:
     rounds: tuple[Round, ...]
     settings: Settings
     stopped_early: bool = False
+    _criticisms: dict[float, Criticism] = field(default_factory=dict, init=False)
 
     @property
     def best(self) -> Member:
@@ -163,7 +164,9 @@ class Model:
 
     def criticise(self, significance: float = 0.05) -> Criticism:
         """Check the best model against the data."""
-        return criticise(self, significance)
+        if significance not in self._criticisms:
+            self._criticisms[significance] = criticise(self, significance)
+        return self._criticisms[significance]
 
     def save(self, path: PathLike) -> None:
         """Write versioned JSON that `jaxcure.load` reads. It holds the data too."""

@@ -33,8 +33,9 @@ class Observations:
         return replace(self, x=self.x[rows], y=self.y[rows], noise=self.noise[rows])
 
     def in_order(self) -> "Observations":
-        """Sorted by every column, so that the order in which rows came changes nothing."""
-        return self.take(np.lexsort([self.y, *self.x.T[::-1]]))
+        """Sorted by x, whatever order the rows came in. Ties are shuffled, or y would rise."""
+        by_y = self.take(np.lexsort([self.y, *self.x.T[::-1]]))
+        return by_y.take(np.lexsort([np.random.default_rng(0).random(len(self)), *by_y.x.T[::-1]]))
 
     def among(self, other: "Observations") -> np.ndarray:
         """Whether each row is also one of `other`'s."""

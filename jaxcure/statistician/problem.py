@@ -12,7 +12,6 @@ from jaxcure.gp.encoding import Kinds, route_kinds
 from jaxcure.gp.innovations import Innovations, innovations
 from jaxcure.kernels import WN, Atom, C, Kernel, Sum
 from jaxcure.kernels.units import amplify, stretch
-from jaxcure.statistician.axes import Categories
 from jaxcure.statistician.observations import Observations
 from jaxcure.statistician.transforms import TRANSFORMS
 
@@ -52,10 +51,13 @@ class Problem:
         self.y, self.noise = _rounded((z - self.mean) / self.spread), _rounded(noise / self.spread)
         self._always: list[Kernel] = [LEVEL, *_rounding_noise(self.y)] if centred else []
         self.noise_floor = _NOISE_FLOOR * centred
-        self.resolution = [
-            float(f"{data.resolution(column) / span:.5g}") for column, span in enumerate(self.span)
-        ]
-        self.is_category = [isinstance(axis, Categories) for axis in data.axes]
+        self.resolution = [float(f"{self._finest(column):.5g}") for column in range(len(self.span))]
+
+    def _finest(self, column: int) -> float:
+        """The finest detail worth modelling. A table's effects must also span its gaps."""
+        if column == self.data.time_column:
+            return self.data.resolution(column) / self.span[column]
+        return float(np.clip(np.diff(np.sort(self.x[:, column])).max(), 0.05, 0.3))
 
     def __len__(self) -> int:
         return len(self.y)

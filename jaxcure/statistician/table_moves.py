@@ -98,7 +98,7 @@ def _edits(
         if rest:
             yield Move(amplify(Product.of(rest), size), -0.3)
             yield Move(amplify(Product.of(rest), size) + amplify(factor, 0.3 / size), -0.1)
-        for other in language.factors if rest else language.addends:
+        for other in language.addends:
             if _is_rival(other, factor):
                 for new in islice(starts.factor(other), 1):
                     yield Move(Product.of([*rest, amplify(new, size)]), 0.2)
