@@ -65,7 +65,7 @@ def powers(x: Array, count: int, stride: int = 1) -> Array:
     square, product = (2 * x - 1) ** stride, jnp.ones((), x.dtype)
     for bit in range((count - 1).bit_length()):
         product *= jnp.where(exponents >> bit & 1 == 1, square, 1)
-        square *= square
+        square = square * square  # not in place: JAX may still be reading a NumPy array
     return product
 
 
