@@ -1,5 +1,6 @@
 """The choices behind one search, checked."""
 
+import math
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 import msgspec
@@ -8,6 +9,7 @@ from jaxcure.errors import InputError
 
 _WIDE_FIELD_ROWS = 300
 _NARROW_FIELD = 130
+_LONG_ROWS = 3000
 
 
 class Effort(NamedTuple):
@@ -27,10 +29,13 @@ class Effort(NamedTuple):
     """How many are fitted to the end where the heats had to use an approximation."""
 
     def for_rows(self, rows: int) -> "Effort":
-        """On longer data each evaluation costs more, so a very wide field narrows."""
-        share = min(1.0, max(_WIDE_FIELD_ROWS / rows, _NARROW_FIELD / self.field))
+        """On longer data each evaluation costs more, so a wide field narrows."""
+        is_long = rows > _LONG_ROWS
+        narrowest = _NARROW_FIELD / 2 if is_long else _NARROW_FIELD
+        share = min(1.0, max(_WIDE_FIELD_ROWS / rows, narrowest / self.field))
         heats = tuple((steps, max(min(kept, 4), round(kept * share))) for steps, kept in self.heats)
-        return self._replace(field=round(self.field * share), heats=heats)
+        rounds = math.ceil(self.rounds / 2) if is_long else self.rounds
+        return self._replace(rounds=rounds, field=round(self.field * share), heats=heats)
 
 
 EFFORTS = {
