@@ -58,7 +58,7 @@ def judge(seed: int) -> dict[str, Any]:
 def main() -> None:
     parser = argument_parser(__doc__, needs_data=False)
     parser.add_argument(
-        "--seeds", type=int, nargs=2, default=[0, 100], help="first, and one past last"
+        "--seeds", type=int, nargs=2, default=[100, 200], help="first, and one past last"
     )
     arguments = parser.parse_args()
     enable_compilation_cache()

@@ -8,7 +8,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from jaxcure.causal.decide import BATCH, judge, rows_needed, settings_for, share
-from jaxcure.causal.methods import Scorer
+from jaxcure.causal.methods import Scorer, name_of
 from jaxcure.causal.pair import check_seed, prepare
 from jaxcure.data.arrays import to_frame
 from jaxcure.data.select import select_numeric
@@ -66,7 +66,9 @@ def cause_all_pairs(
             row.update({name: getattr(verdict, name) for name in _FROM_VERDICT})
     progress(1.0, "done")
     rows.sort(key=lambda row: (row["direction"] == "undecided", -abs(row["score"]), row["p_value"]))
-    return pd.DataFrame(rows, columns=_COLUMNS)
+    ranking = pd.DataFrame(rows, columns=_COLUMNS)
+    ranking.attrs = {"method": name_of(method), "seed": seed}
+    return ranking
 
 
 def q_values(p_values: list[float]) -> np.ndarray:

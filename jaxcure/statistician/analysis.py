@@ -27,9 +27,9 @@ from jaxcure.statistician.settings import Settings
 from jaxcure.statistician.table_moves import over_columns
 from jaxcure.statistician.transforms import TRANSFORMS
 
-TEMPERATURE = 4.0
+TEMPERATURE = 6.0
 """Plain BIC weights are overconfident: every model is wrong, and was chosen on these rows."""
-_SMOOTH_TREND_HANDICAP = 20.0
+_SMOOTH_TREND_HANDICAP = 30.0
 """One-step likelihood flatters smooth curves, which then carry a passing slope too far."""
 _OUTLIER_PASSES = 3
 
@@ -124,7 +124,7 @@ class Analysis:
 
     def _weighed(self, ranking: Sequence[Candidate]) -> tuple[Member, ...]:
         rows = len(ranking[0].problem)
-        most = 1 if self.settings.as_published else 16 if rows <= 600 else 4
+        most = 1 if self.settings.as_published else 24 if rows <= 600 else 4
         scores = np.array([each.score + _forecast_handicap(each) for each in ranking])
         weights = np.exp((scores.min() - scores) / (2 * TEMPERATURE))
         heaviest = [i for i in np.argsort(scores, kind="stable")[:most] if weights[i] > 0.02]

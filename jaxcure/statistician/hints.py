@@ -58,6 +58,8 @@ def residual_hints(problem: Problem, kernel: Kernel, first: Hints) -> Hints:
 
     x = problem.x[:, 0]
     signals = [errors, np.diff(problem.y, prepend=problem.y[0]), problem.y]
+    if problem.centred:  # the errors as they were before the model's own envelope evened them out
+        signals.insert(0, errors * np.nan_to_num(spread))
     changes, windows = zip(*(_scan(x, signal) for signal in signals), strict=True)
     second, first_jump = ((x[row] + x[row + 1]) / 2 for row in np.argsort(np.abs(errors[1:]))[-2:])
     between_jumps = min(first_jump, second), max(first_jump, second)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from jaxcure.kernels import CP, CW, WN, Atom, C, Change, Kernel, Product, Role, Sum
+from jaxcure.kernels import CP, CW, SE, WN, Atom, C, Change, Kernel, Lin, Product, Role, Sum
 from jaxcure.kernels.algebra import signature
 from jaxcure.kernels.units import amplify
 from jaxcure.statistician.languages import Language
@@ -57,6 +57,9 @@ def _replacements(site: Site, language: Language, starts: Starts) -> Iterator[Mo
                 level = C(scale=0.5)
                 yield from ranked((part + new for new in starts.changes(level, level)), 0, step=0.4)
 
+    if language.open_ended and starts.problem.centred:
+        yield from _one_sided(site, language, starts)
+
     if language.open_ended:
         if not isinstance(part, Sum):
             templates = language.factors if site.in_product else language.addends
@@ -79,6 +82,25 @@ def _deletions(part: Kernel) -> Iterator[Kernel]:
         for index, gone in enumerate(part.operands):
             rest = part.of(part.operands[:index] + part.operands[index + 1 :])
             yield amplify(rest, typical_size(gone)) if isinstance(part, Product) else rest
+
+
+def _one_sided(site: Site, language: Language, starts: Starts) -> Iterator[Move]:
+    """A term that only starts or only stops at a change, which lines would otherwise imitate."""
+    part, nothing = site.part, C(scale=0.1)
+    if site.is_whole:
+        terms = [starts.brief(each) for each in language.factors if isinstance(each, SE)]
+    else:
+        kept = [factor for factor in Product.split(part) if not isinstance(factor, Lin)]
+        if site.in_product or isinstance(part, Sum | Change) or not kept:
+            return
+        terms = [amplify(Product.of(kept), typical_size(part) / typical_size(Product.of(kept)))]
+    for term in terms:
+        quiet = amplify(term, 0.25) if isinstance(term, WN) else nothing
+        for sides in ((term, quiet), (quiet, term)):
+            changes = (part + new if site.is_whole else new for new in starts.changes(*sides))
+            yield from ranked(
+                changes, 0.4 if site.is_whole or len(part.children) else 0.8, step=0.2
+            )
 
 
 def _hoisted(part: Kernel) -> Iterator[Kernel]:

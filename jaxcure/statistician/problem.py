@@ -18,7 +18,7 @@ from jaxcure.statistician.transforms import TRANSFORMS
 _EXACT_SCREEN_ROWS = 256
 EXACT_FIT_ROWS = 1280
 _SCREEN_BLOCKS = (160, 12)
-_FINAL_BLOCKS = (384, 14)
+_FINAL_BLOCKS = (384, 28)
 _TABLE_SCREEN_BLOCKS = (256, 1)
 _TABLE_FINAL_BLOCKS = (EXACT_FIT_ROWS, 1)
 """The rows in a block, and the most blocks that are scored."""

@@ -15,7 +15,7 @@ from jaxtyping import Array
 from jaxcure.gp.blocks import Blocks
 from jaxcure.gp.encoding import MAX_PARAMETERS, Kinds, Program, TooComplexError, encode
 from jaxcure.gp.interpreter import surprise
-from jaxcure.kernels import Atom, C, Change, Cyclic, Kernel, parameter_count
+from jaxcure.kernels import Atom, C, Cyclic, Kernel, parameter_count
 from jaxcure.kernels.algebra import signature
 from jaxcure.numerics.batching import map_batched
 from jaxcure.numerics.optimise import Descent, descend, start_descent
@@ -29,6 +29,7 @@ _LOG_HANDICAP = 4.0
 """So that "multiplicative" is said only on evidence."""
 _ATOM_HANDICAP = 0.5
 """So that a constant wins a tie with an atom that merely imitates one."""
+_FEW_TURNS = 0.25
 _GPU_MATRIX_CELLS = 2**26
 
 
@@ -145,14 +146,13 @@ def _advance(runners: list[_Runner], evaluations: int, deadline: float) -> list[
 
 
 def _handicap(problem: Problem, kernel: Kernel, rows: int) -> float:
-    """BIC does not charge for having picked a period, a change or an input out of many."""
+    """BIC does not charge for having picked a period or an input out of many."""
     if not problem.centred:
         return 0.0
     shapes = sum(isinstance(node, Atom) and not isinstance(node, C) for node in kernel.walk())
-    picked = sum(
-        isinstance(node, Change) or (isinstance(node, Cyclic) and "period" not in node.frozen)
-        for node in kernel.walk()
-    )
+    free = [n for n in kernel.walk() if isinstance(n, Cyclic) and "period" not in n.frozen]
+    # Almost any curve can be passed off as two or three turns of a cycle.
+    picked = sum(1 + (cycle.period > _FEW_TURNS) for cycle in free)
     count = parameter_count(kernel) + 1
     return (
         picked * math.log(rows)

@@ -51,6 +51,10 @@ class Starts:
         for period in self._periods_for(template):
             yield self._term(template, period, self.rng.random(), fraction=0.5)
 
+    def brief(self, template: Kernel) -> Kernel:
+        """A new term that varies from row to row, larger than what the model does not explain."""
+        return self._term(template, None, reach=0.0, fraction=1.5)
+
     def factor(self, template: Kernel, any_length: bool = False) -> Iterator[Kernel]:
         """A new part of about unit size. It varies slowly, unless it may have `any_length`."""
         for period in self._periods_for(template):

@@ -37,7 +37,7 @@ def _failed_checks(model: "Model") -> list[str]:
 def notes_on(model: "Model") -> list[str]:
     data, notes = model.data, []
     if model.transform == "log":
-        notes.append(f"The effects are multiplicative: the components add up on log {data.y_name}.")
+        notes.append("The effects are multiplicative: the components add up on the log scale.")
     used = {column for component in model.components for column in component.inputs}
     if unused := [axis.name for column, axis in enumerate(data.axes) if column not in used]:
         given = ", given the other inputs" if used else ""
