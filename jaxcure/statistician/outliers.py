@@ -30,7 +30,8 @@ class Jump(NamedTuple):
 
 def find_outliers(member: Member) -> np.ndarray:
     """The row numbers of a few isolated rows that lie grossly far from what the others predict."""
-    forwards = _robust(member.innovations().standardised, member.data.is_series)
+    errors, spread, _ = member.innovations()
+    forwards = _robust(errors, member.data.is_series)
     if member.data.is_series:
         # A step or a spike's neighbour surprises from one side only.
         backwards = _robust(member.innovations(backwards=True).standardised, True)
@@ -40,7 +41,9 @@ def find_outliers(member: Member) -> np.ndarray:
             (stronger > GROSS) & (weaker > GROSS / 2) & (forwards * backwards > 0)
         )
     else:
-        rows = np.flatnonzero(np.abs(forwards) > GROSS)
+        # A table's errors may be large in one corner of it, so they must dwarf y's own spread too.
+        usual = member.z.clip(*np.quantile(member.z, [_FEW, 1 - _FEW])).std()
+        rows = np.flatnonzero((np.abs(forwards) > GROSS) & (np.abs(errors * spread) > 3 * usual))
     if len(rows) > max(5, _FEW * len(forwards)) or len(rows) > len(forwards) / 10:
         return rows[:0]
     return (
