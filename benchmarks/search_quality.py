@@ -24,7 +24,9 @@ def main() -> None:
         for variant, published in VARIANTS.items():
             if (key := f"{name}/{variant}") not in cache:
                 start = time.process_time()
-                model = jaxcure.explain(table["x"], table["y"], preset="paper", effort="deep", variant=variant)
+                model = jaxcure.explain(
+                    table["x"], table["y"], preset="paper", effort="deep", variant=variant
+                )
                 cache[key] = [model.bic, time.process_time() - start, str(model.kernel)]
             (bic, seconds, _), target = cache[key], fits[f"{name}/{published}"]["bic"]
             reached[variant] += bic <= target + ALLOWANCE
