@@ -17,8 +17,8 @@ import pandas as pd
 import jaxcure
 from benchmarks.common import ResultCache, argument_parser, seconds
 from benchmarks.published_kernels import read_series
-from jaxcure.numerics.cores import core_count
 from jaxcure.numerics.cache import enable_compilation_cache
+from jaxcure.numerics.cores import core_count
 
 Figures = dict[str, object]
 
@@ -95,6 +95,25 @@ def simulated_table(data: Path) -> Figures:
     )
 
 
+def approximation(data: Path) -> Figures:
+    """Forecast RMSE after 2,000 days of births: exact, and as a long series is treated."""
+    from jaxcure.gp.blocks import near_and_far
+    from jaxcure.statistician.member import CONTEXT_ROWS
+
+    table = jaxcure.read_table(data / "series/full/12-births.csv")
+    past, future = table[:2000], table[2000:2365]
+    kernel = "C + Matern12 + Per(period=fixed(7)) + Per(period=fixed(365.25)) + WN"
+    best = jaxcure.explain(
+        past["date"], past["y"], kernel=kernel, search=False, effort="quick"
+    ).best
+    contexts = {"exact": np.arange(2000), "near and far": 2000 - near_and_far(CONTEXT_ROWS, 2000)}
+    x_new = best.data.encode(future["date"])
+    return {
+        name: float(np.sqrt(np.mean((best.given(rows).mean(x_new) - future["y"]) ** 2)))
+        for name, rows in contexts.items()
+    }
+
+
 CASES: dict[str, Callable[[Path], Figures]] = {
     "airline": partial(search, "01-airline"),
     "mauna": partial(search, "03-mauna"),
@@ -104,6 +123,7 @@ CASES: dict[str, Callable[[Path], Figures]] = {
     "yosemite": partial(long_file, "as-saved/yosemite_temps.csv"),
     "20000": partial(simulated_series, 20_000),
     "200000": partial(simulated_series, 200_000),
+    "approximation": approximation,
     "table": simulated_table,
 }
 

@@ -16,7 +16,7 @@ from jaxcure.statistician.transforms import TRANSFORMS
 
 _POINTS_AT_ONCE = 2048
 _LOCAL_ROWS = 512
-_CONTEXT_ROWS = 1536
+CONTEXT_ROWS = 1536
 _SHARE_ROWS = 2000
 _MOST_SHARES = 10
 
@@ -110,7 +110,7 @@ class Member:
         for block in np.unique(place // _LOCAL_ROWS):
             points = np.flatnonzero(place // _LOCAL_ROWS == block)
             first, last = place[points].min(), place[points].max()
-            each_side = _CONTEXT_ROWS // (1 if last == count or first == 0 else 3)
+            each_side = CONTEXT_ROWS // (1 if last == count or first == 0 else 3)
             before = first - near_and_far(each_side, first)[::-1]
             after = last - 1 + near_and_far(each_side, count - last)
             yield points, self.given(np.r_[before, first:last, after])
