@@ -7,19 +7,20 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from jaxcure.errors import InputError
-from jaxcure.kernels import RW, C, Kernel, Lin, Role, Sum, expand, simplify
+from jaxcure.kernels import RW, C, Cyclic, Kernel, Lin, Per, Role, Sum, expand, simplify
 from jaxcure.kernels.algebra import signature
 from jaxcure.progress import Progress
 from jaxcure.statistician.hints import first_hints, residual_hints
 from jaxcure.statistician.languages import Language
 from jaxcure.statistician.moves import Move, has_noise, neighbours
-from jaxcure.statistician.problem import Problem
+from jaxcure.statistician.problem import EXACT_FIT_ROWS, Problem
 from jaxcure.statistician.race import Candidate, race
 from jaxcure.statistician.settings import EFFORTS, Settings
 from jaxcure.statistician.starts import Starts
 from jaxcure.statistician.table_moves import table_neighbours
 
 _WORTHWHILE_GAIN = 0.5
+_LONG_CYCLE_STEPS = 80
 
 
 class Search:
@@ -80,14 +81,41 @@ class Search:
             progress((done + 1) / (self.effort.rounds + 1), best.kernel.structure)
             # After a miss, a runner-up may have a better way forward.
             parents = ranking[: misses + 1]
-            field = [child for parent in parents for child in self._children(parent, len(parents))]
-            self.rounds.append(race(field, self.effort, self.deadline))
+            starts = [self._starts_from(parent) for parent in parents]
+            field = [
+                child
+                for parent, own in zip(parents, starts, strict=True)
+                for child in self._children(parent, own, len(parents))
+            ]
+            ranked = race(field, self.effort, self.deadline)
+            if cycles := self._long_cycles(best, starts[0]):
+                ranked += race(cycles, self.effort, self.deadline)
+                ranked.sort(key=lambda each: (not each.is_final, each.score))
+            self.rounds.append(ranked)
             misses = 0 if self.ranking[0].score < best.score - _WORTHWHILE_GAIN else misses + 1
 
-    def _children(self, parent: Candidate, parents: int) -> list[Candidate]:
+    def _starts_from(self, parent: Candidate) -> Starts:
         problem = parent.problem
         hints = residual_hints(problem, parent.kernel, self._first_hints[problem])
-        moves = self._neighbours(parent.kernel, self.language, Starts(problem, hints, self._rng))
+        return Starts(problem, hints, self._rng)
+
+    def _long_cycles(self, parent: Candidate, starts: Starts) -> list[Candidate]:
+        """The heats' small blocks barely see a long series' long cycles, so these skip them."""
+        problem = parent.problem
+        if len(problem) <= EXACT_FIT_ROWS or Per() not in self.language.addends:
+            return []
+        own = [node.period for node in parent.kernel.walk() if isinstance(node, Cyclic)]
+        new = [
+            cycle
+            for cycle in starts.addend(Per())
+            if isinstance(cycle, Cyclic)
+            and cycle.period > _LONG_CYCLE_STEPS * problem.resolution[0]
+            and all(abs(cycle.period / period - 1) > 0.05 for period in own)
+        ]
+        return [Candidate(problem, parent.kernel + cycle) for cycle in new[:1]]
+
+    def _children(self, parent: Candidate, starts: Starts, parents: int) -> list[Candidate]:
+        problem, moves = parent.problem, self._neighbours(parent.kernel, self.language, starts)
         unmoved = [Candidate(each, parent.kernel) for each in self.problems]
         return unmoved + self._field(problem, moves, self.effort.field // parents)
 

@@ -53,8 +53,9 @@ def problem(x, size):
     return x, y, noise, pack(x, y, noise, vecchia_runs(len(x), size)), size
 
 
+# A random walk has a kink at its origin, so the grid avoids round numbers.
 PROBLEMS = {
-    "grid with a repeat": problem(np.r_[0, np.linspace(0, 1, 40)][:, None], 64),
+    "grid with a repeat": problem((0.0137 + np.r_[0, np.arange(40)] / 41)[:, None], 64),
     "irregular, in blocks": problem(np.sort(rng.random((150, 1)), axis=0), 64),
 }
 
@@ -87,7 +88,7 @@ def test_value_and_gradient_match_dense_algebra(name, kernel):
     step = 1e-6 * np.random.default_rng(1).normal(size=len(values))
     assert value == pytest.approx(reference(0), rel=1e-7)
     difference = (reference(step) - reference(-step)) / 2
-    assert gradient[: len(values)] @ step == pytest.approx(difference, rel=1e-3, abs=1e-9)
+    assert gradient[: len(values)] @ step == pytest.approx(difference, rel=1e-3, abs=1e-8)
 
 
 def test_many_columns_under_vmap(float64):

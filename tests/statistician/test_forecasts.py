@@ -51,10 +51,11 @@ def test_counts_are_never_forecast_negative():
     )
 
 
-def test_gross_outliers_are_listed_and_do_not_bend_the_fit(sales, model):
+def test_gross_outliers_are_listed_and_do_not_bend_the_fit(sales):
     spoilt = sales.copy()
     spoilt.iloc[[17, 40]] += [60, -45]
     found = jaxcure.explain(spoilt, effort="quick")
+    model = jaxcure.explain(sales.drop(sales.index[[17, 40]]), effort="quick")
     assert list(found.outliers["month"]) == list(sales.index[[17, 40]])
     assert [c.kind for c in found.components] == [c.kind for c in model.components]
     np.testing.assert_allclose(found.forecast(12)["mean"], model.forecast(12)["mean"], atol=0.5)
