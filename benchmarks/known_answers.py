@@ -65,6 +65,22 @@ def random_walks(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
     return x, y
 
 
+def growth_curves(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Exponential, logistic or power growth, read with a small error and perhaps rounded."""
+    time = np.linspace(0, 1, rows)
+
+    def curve() -> np.ndarray:
+        shapes = [
+            np.exp(rng.uniform(0.5, 4) * (time - 1)),
+            0.6 + np.tanh(rng.uniform(2, 6) * (time - rng.uniform(0.3, 0.7))) / 2,
+            0.2 + time ** rng.uniform(0.5, 3),
+        ]
+        error = 10 ** rng.uniform(-3.5, -1.5) * rng.normal(size=rows)
+        return (rng.choice(shapes) * np.exp(error)).round(rng.choice([2, 3, 12]))
+
+    return curve(), curve()
+
+
 SUITED: dict[str, Draw] = {
     "anm": additive,
     "pnl": post_nonlinear,
@@ -75,7 +91,7 @@ SUITED: dict[str, Draw] = {
     "reci": deterministic,
     "location-scale": varying_spread,
 }
-DIRECTIONLESS = (independent, linear_gaussian, random_walks)
+DIRECTIONLESS = (independent, linear_gaussian, random_walks, growth_curves)
 
 
 def draw_pairs(draw: Draw, count: int, rows: int) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -92,9 +108,9 @@ def main() -> None:
 
     rows = []
     for draw in DIRECTIONLESS:
-        batches = (jaxcure.cause_many(draw_pairs(draw, 100, size)) for size in (100, 1000))
+        batches = (jaxcure.cause_many(draw_pairs(draw, 100, size)) for size in (50, 100, 1000))
         rows.append([draw.__name__, *(sum(v.direction != "undecided" for v in b) for b in batches)])
-    print_table(["Given a direction, of 100", "100 rows", "1,000 rows"], rows)
+    print_table(["Given a direction, of 100", "50 rows", "100 rows", "1,000 rows"], rows)
 
 
 if __name__ == "__main__":

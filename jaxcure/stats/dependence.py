@@ -7,11 +7,9 @@ import numpy as np
 from numpy.polynomial.hermite_e import hermevander
 from scipy.special import chdtrc
 
-from jaxcure.stats.smoothing import Smoother, spline_basis
+from jaxcure.stats.row_order import merely_sorted_by, persists
 
 _ORDERS = (1, 3, 6)
-_SERIAL_Z = 3.0
-_ROWS_PER_WAVE = 14
 
 
 class Dependence(NamedTuple):
@@ -78,27 +76,5 @@ def _serial_test(x_waves: np.ndarray, y_waves: np.ndarray) -> float:
 
 def _is_series(x: np.ndarray, y: np.ndarray, x_wave: np.ndarray, y_wave: np.ndarray) -> bool:
     """Whether both columns resemble their previous row, for another reason than being sorted."""
-    return _persists(x_wave) and _persists(y_wave) and not (_sorted_by(x, y) or _sorted_by(y, x))
-
-
-def _sorted_by(key: np.ndarray, other: np.ndarray) -> bool:
-    """Whether `key` is in order, and what it leaves unexplained of `other` has no memory."""
-    steps = np.diff(key)
-    if not _one_sign(steps):
-        return False
-    # The fit is kept stiff: a free one would follow a short random walk.
-    basis = spline_basis(key)[: 2 + len(key) // _ROWS_PER_WAVE]
-    left = other - Smoother(basis)(other).fitted
-    # Rows with equal keys say nothing if they are sorted in turn by the other column.
-    return not _persists(left, steps != 0 if _one_sign(np.diff(other)[steps == 0]) else True)
-
-
-def _one_sign(steps: np.ndarray) -> bool:
-    return bool((steps >= 0).all() or (steps <= 0).all())
-
-
-def _persists(values: np.ndarray, counted: np.ndarray | bool = True) -> bool:
-    """A one-sided test of correlation with the next row, which asks less of a short series."""
-    products = values[:-1] * values[1:] * counted
-    threshold = min(_SERIAL_Z, len(values) ** 0.5 / 5)
-    return bool(products.sum() > threshold * np.sqrt(products @ products))
+    drifting = persists(x_wave) and persists(y_wave)
+    return drifting and not (merely_sorted_by(x, y) or merely_sorted_by(y, x))

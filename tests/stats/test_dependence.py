@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.spatial.distance import pdist
 
+from benchmarks.known_answers import growth_curves
 from jaxcure.causal.canonical import standardise
 from jaxcure.numerics.precision import in_float64
 from jaxcure.stats.dependence import dependence, gaussian_p_value
@@ -71,8 +72,9 @@ def test_the_location_scale_fit_finds_both_curves(rng):
         lambda rng: rng.normal(size=(2, 200)).cumsum(axis=1),
         lambda rng: rng.normal(size=(2, 200)) + np.arange(200) / 20,
         lambda rng: (np.arange(200), rng.normal(size=200).cumsum()),
+        lambda rng: growth_curves(rng, 60),
     ],
-    ids=["skewed", "counts", "random walks", "trends", "time and a walk"],
+    ids=["skewed", "counts", "random walks", "trends", "time and a walk", "growth curves"],
 )
 def test_unrelated_columns_are_rarely_called_dependent(draw, rng):
     assert np.mean([p_value(*draw(rng)) < 0.05 for _ in range(200)]) <= 0.07
@@ -84,6 +86,16 @@ def test_dependence_without_correlation_is_found_in_any_row_order(rng):
     assert p_value(x, y) < 1e-8
     for order in (x.argsort(), (-y).argsort()):
         assert p_value(x[order], y[order]) == pytest.approx(p_value(x, y), rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    "doses",
+    [np.linspace(0, 1, 96), np.linspace(0, 1, 96).round(2), np.geomspace(0.01, 1, 12).repeat(8)],
+    ids=["even", "rounded", "replicated"],
+)
+def test_an_experiments_doses_in_order_are_no_series(doses, rng):
+    response = np.sqrt(doses) + 0.1 * rng.normal(size=96)
+    assert not dependence(standardise(doses), standardise(response)).serial
 
 
 def test_series_that_move_together_are_dependent(rng):
