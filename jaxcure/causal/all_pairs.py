@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from jaxcure.causal.decide import BATCH, judge, rows_needed, settings_for, share
+from jaxcure.causal.decide import rows_needed, settings_for
+from jaxcure.causal.judge import judge, share
 from jaxcure.causal.methods import Scorer, name_of
 from jaxcure.causal.pair import check_seed, prepare
 from jaxcure.data.arrays import to_frame
@@ -55,15 +56,10 @@ def cause_all_pairs(
         row.update(q_value=q_value, probability=0.5 if method == "auto" else None)
 
     found = [row for row in rows if row["tested"] and row["q_value"] <= false_discovery_rate]
-    judging = share(progress, 1, 9, 10)
-    for start in range(0, len(found), BATCH):
-        batch = found[start : start + BATCH]
-        pairs = [
-            prepare(numeric[r["x"]], numeric[r["y"]], seed, rows_needed(chosen)) for r in batch
-        ]
-        verdicts = judge(pairs, method, chosen, share(judging, start, len(batch), len(found)))
-        for row, verdict in zip(batch, verdicts, strict=True):
-            row.update({name: getattr(verdict, name) for name in _FROM_VERDICT})
+    pairs = (prepare(numeric[r["x"]], numeric[r["y"]], seed, rows_needed(chosen)) for r in found)
+    verdicts = judge(pairs, len(found), method, chosen, share(progress, 1, 9, 10))
+    for row, verdict in zip(found, verdicts, strict=True):
+        row.update({name: getattr(verdict, name) for name in _FROM_VERDICT})
     progress(1.0, "done")
     rows.sort(key=lambda row: (row["direction"] == "undecided", -abs(row["score"]), row["p_value"]))
     ranking = pd.DataFrame(rows, columns=_COLUMNS)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jaxcure.data.scaling import standardise
+
 
 class Units(NamedTuple):
     """original = offset + scale · canonical. The scale is negative for a flipped column."""
@@ -41,12 +43,6 @@ def canonicalise(x: np.ndarray, y: np.ndarray) -> Canonical:
     return Canonical(
         standardise(x), standardise(y), rows, units(x_units, x_sign, x), units(y_units, y_sign, y)
     )
-
-
-def standardise(values: np.ndarray) -> np.ndarray:
-    """Zero mean and unit variance; a constant becomes zeros."""
-    centred = values - values.mean()
-    return centred / (np.sqrt(np.square(centred).mean()) or 1.0)
 
 
 def _snap(values: np.ndarray) -> tuple[np.ndarray, Units]:

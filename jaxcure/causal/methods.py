@@ -1,7 +1,8 @@
-"""The methods by name, and their settings. Nothing here imports JAX until a method runs."""
+"""The methods by name. Nothing here imports JAX until a method runs."""
 
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,22 +13,48 @@ from jaxcure.errors import InputError
 Scorer = Callable[[np.ndarray, np.ndarray], float]
 """A user's own method: larger means more evidence that the first argument is the cause."""
 
-# Each entry: where the method's function lives, and what it finds in the direction that it picks.
+
+class Score(NamedTuple):
+    """A method that answers by the sign of one score."""
+
+    function: str
+    finding: str
+    """What it finds in the direction that it picks."""
+    uses_jax: bool = True
+
+
 SCORES = {
-    "learned": ("learned.scorer.weigh", "The pair looks like simulated pairs that run this way."),
-    "anm": ("rivals.anm.weigh", "Regression residuals depend less on the input this way round."),
-    "pnl": ("rivals.pnl.weigh", "Post-nonlinear noise depends less on the input this way round."),
-    "gpi": ("rivals.gpi.weigh", "The data have a shorter description this way round."),
-    "lingam": ("rivals.lingam.weigh", "A linear non-Gaussian model fits better this way round."),
-    "igci": ("rivals.igci.weigh", "The cause is the column that is nearer to uniform."),
-    "igci-gaussian": ("rivals.igci.weigh_gaussian", "The cause is the column nearer to Gaussian."),
-    "reci": ("rivals.reci.weigh", "The rescaled regression error is smaller this way round."),
-    "location-scale": (
+    "learned": Score(
+        "learned.scorer.weigh", "The pair looks like simulated pairs that run this way.", False
+    ),
+    "anm": Score(
+        "rivals.anm.weigh", "Regression residuals depend less on the input this way round."
+    ),
+    "pnl": Score(
+        "rivals.pnl.weigh", "Post-nonlinear noise depends less on the input this way round."
+    ),
+    "gpi": Score("rivals.gpi.weigh", "The data have a shorter description this way round."),
+    "lingam": Score(
+        "rivals.lingam.weigh", "A linear non-Gaussian model fits better this way round."
+    ),
+    "igci": Score("rivals.igci.weigh", "The cause is the column that is nearer to uniform."),
+    "igci-gaussian": Score(
+        "rivals.igci.weigh_gaussian", "The cause is the column nearer to Gaussian."
+    ),
+    "reci": Score(
+        "rivals.reci.weigh", "The rescaled regression error is smaller this way round.", False
+    ),
+    "location-scale": Score(
         "rivals.location_scale.weigh",
         "A model of mean and spread has a higher likelihood this way round.",
+        False,
     ),
 }
 METHODS = ("auto", "cure", *SCORES)
+
+
+def uses_jax(method: str | Scorer) -> bool:
+    return isinstance(method, str) and (method not in SCORES or SCORES[method].uses_jax)
 
 
 def check_method(method: object) -> None:
@@ -39,7 +66,7 @@ def weigh(method: str | Scorer, pairs: Sequence[Pair]) -> list[Evidence]:
     """The evidence of one of `SCORES`, or of a user's function, on each pair."""
     if callable(method):
         return [_weigh_own(method, pair) for pair in pairs]
-    module, _, function = SCORES[method][0].rpartition(".")
+    module, _, function = SCORES[method].function.rpartition(".")
     return getattr(import_module(f"jaxcure.causal.{module}"), function)(pairs)
 
 

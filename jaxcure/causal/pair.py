@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from jaxcure.causal.canonical import Units, canonicalise, standardise
+from jaxcure.causal.canonical import Units, canonicalise
 from jaxcure.data.arrays import line_up, to_series
-from jaxcure.data.cells import counted, quoted
+from jaxcure.data.cells import counted, quoted, refuse_text
+from jaxcure.data.scaling import standardise
 from jaxcure.errors import InputError
 from jaxcure.stats.entropy import spread_ties
 
@@ -33,6 +34,7 @@ class Pair:
     rows_used: int
     rows_dropped: int
     seed: int
+    date_columns: tuple[bool, bool]
 
     def sample(self, size: int) -> tuple[np.ndarray, np.ndarray]:
         """At most `size` rows, standardised."""
@@ -76,6 +78,7 @@ def prepare(x: Any, y: Any, seed: int = 0, most_rows: int = MOST_ROWS) -> Pair:
         rows_used=len(output),
         rows_dropped=dropped,
         seed=int(seed),
+        date_columns=(columns[0].dtype.kind == "M", columns[1].dtype.kind == "M"),
     )
 
 
@@ -86,9 +89,7 @@ def check_seed(seed: Any) -> None:
 
 def _numbers(column: pd.Series) -> np.ndarray:
     """Dates count in days since 1970."""
-    if column.dtype == "category":
-        example = quoted(column.iloc[0])
-        raise InputError(f"column {quoted(column.name)} holds text such as {example}, not numbers")
+    refuse_text(column)
     if column.dtype.kind == "M":
         column = (column - pd.Timestamp(0, tz=column.dt.tz).as_unit("s")) / pd.Timedelta(days=1)
     values = column.to_numpy(float)

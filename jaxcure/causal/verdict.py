@@ -34,7 +34,8 @@ class Verdict:
     `score` is positive if the evidence leans x->y, also when the direction is "undecided".
     `probability` is that of x->y given that one column causes the other, or None for a method
     without calibration. `checks` holds the default method's tests of whether to answer at all.
-    `points` are the rows that it was judged on, under the columns' names and in their units.
+    `points` are the rows that it was judged on, under the columns' names and in their units;
+    where `date_columns` is true, that is days since 1970.
     """
 
     direction: Direction
@@ -52,6 +53,7 @@ class Verdict:
     checks: dict[str, Any] = field(repr=False)
     points: pd.DataFrame = field(repr=False, compare=False)
     cure: "CureResult | None" = field(repr=False, compare=False)
+    date_columns: tuple[bool, bool] = field(default=(False, False), repr=False)
 
     @property
     def headline(self) -> str:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import jaxcure
-from jaxcure.cli.console import note, print_json, say, show_progress
-from jaxcure.cli.modelling import check_outputs
+from jaxcure.cli.console import note, print_json, say
 from jaxcure.cli.options import File, Json, Report, Seed, Since, Until, X, Y, with_reading_options
+from jaxcure.cli.outputs import check_outputs
+from jaxcure.cli.progress import show_progress
 from jaxcure.errors import InputError
 
 if TYPE_CHECKING:
@@ -71,16 +72,13 @@ def cause(
 
 
 def _one_pair(table: "DataFrame", choice: dict, options: dict, as_json: bool) -> Any:
-    from jaxcure.causal.pair import prepare
     from jaxcure.data.select import select_pair
 
     pair = select_pair(table, **choice)
     note(*pair.notes)
-    prepare(pair.x, pair.y)  # refuses unusable columns before JAX loads
-    _enable_cache()
     with show_progress() as progress:
         verdict = jaxcure.cause(pair.x, pair.y, progress=progress, **options)
-    verdict = replace(verdict, rows_dropped=len(table) - verdict.rows_used)
+    verdict = replace(verdict, rows_dropped=pair.dropped)
     if as_json:
         print_json(verdict.to_dict())
     else:
@@ -94,7 +92,6 @@ def _every_pair(table: "DataFrame", choice: dict, options: dict, as_json: bool) 
 
     numeric, notes = select_numeric(table, **choice)
     note(*notes, "each pair is judged alone, so a common cause is not ruled out")
-    _enable_cache()
     with show_progress() as progress:
         ranking = jaxcure.cause_all_pairs(numeric, progress=progress, **options)
     if as_json:
@@ -103,9 +100,3 @@ def _every_pair(table: "DataFrame", choice: dict, options: dict, as_json: bool) 
     else:
         say(to_csv(ranking).removesuffix("\n"))
     return ranking
-
-
-def _enable_cache() -> None:
-    from jaxcure.numerics.cache import enable_compilation_cache
-
-    enable_compilation_cache()

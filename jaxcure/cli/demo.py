@@ -3,7 +3,8 @@
 from pathlib import Path
 
 import jaxcure
-from jaxcure.cli.console import say, show_progress
+from jaxcure.cli.console import say
+from jaxcure.cli.progress import show_progress
 from jaxcure.errors import InputError
 from jaxcure.files import check_writable
 
@@ -20,13 +21,10 @@ def demo() -> None:
     check_writable(cause_report)
     check_writable(series_report)
 
-    from jaxcure.data.examples import CO2, ENGEL
-    from jaxcure.numerics.cache import enable_compilation_cache
+    from jaxcure.data.examples import CO2, TRAVEL
 
-    enable_compilation_cache()
-
-    say(f"Which causes which?\n{ENGEL.description}.\nSource: {ENGEL.credit}.\n")
-    pair = ENGEL.read()
+    say(f"Which causes which?\n{TRAVEL.description}.\nSource: {TRAVEL.credit}.\n")
+    pair = TRAVEL.read()
     with show_progress() as progress:
         verdict = jaxcure.cause(pair.iloc[:, 0], pair.iloc[:, 1], progress=progress)
     say(f"{verdict}\nThe known answer is that {pair.columns[0]} is the cause.\n")

@@ -4,8 +4,9 @@ from typing import Any
 
 import jaxcure
 from jaxcure.cli.console import say
-from jaxcure.cli.modelling import Save, fit_models, print_each_as_json, write_each
+from jaxcure.cli.modelling import Save, fit_models
 from jaxcure.cli.options import File, Json, Report, with_reading_options
+from jaxcure.cli.outputs import labelled, print_each_as_json, write_each
 from jaxcure.cli.signatures import with_options_of
 
 
@@ -20,9 +21,5 @@ def explain(
     if as_json:
         print_each_as_json({group: model.to_dict() for group, model in models.items()})
     else:
-        say(
-            "\n\n".join(
-                f"{group}: {model}" if group else str(model) for group, model in models.items()
-            )
-        )
+        say("\n\n".join(labelled(group, model) for group, model in models.items()))
     write_each(models, report, lambda model, path: jaxcure.write_report(model, path))

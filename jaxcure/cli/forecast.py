@@ -6,16 +6,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import jaxcure
-from jaxcure.cli.console import note, say, show_progress
-from jaxcure.cli.modelling import (
-    Models,
-    Save,
-    check_outputs,
-    fit_models,
-    print_each_as_json,
-    write_each,
-)
+from jaxcure.cli.console import note, say
+from jaxcure.cli.modelling import Save, fit_models
 from jaxcure.cli.options import Json, Report, with_reading_options
+from jaxcure.cli.outputs import Models, check_outputs, labelled, print_each_as_json, write_each
+from jaxcure.cli.progress import show_progress
 from jaxcure.cli.signatures import with_options_of
 from jaxcure.errors import InputError
 
@@ -62,7 +57,7 @@ def forecast(
 
     tables = {}
     for group, model in models.items():
-        note(*(f"{group}: {text}" if group else text for text in model.notes))
+        note(*(labelled(group, text) for text in model.notes))
         if coming is None:
             tables[group] = model.forecast(horizon or 0, level).reset_index(allow_duplicates=True)
         else:
@@ -72,7 +67,7 @@ def forecast(
         if backtest:
             with show_progress("backtest") as progress:
                 checked = jaxcure.backtest(model, horizon, level=level, progress=progress)
-            note(f"{group}: {checked}" if group else str(checked))
+            note(labelled(group, checked))
 
     if as_json:
         print_each_as_json(
@@ -104,7 +99,4 @@ def _saved(file: Path, options: dict[str, Any]) -> Models:
         name for name, value in options.items() if value not in (_SEARCH_DEFAULTS.get(name), [])
     ]:
         raise InputError(f"--{given[0].replace('_', '-')} does not apply to a saved model")
-    from jaxcure.numerics.cache import enable_compilation_cache
-
-    enable_compilation_cache()
     return {None: jaxcure.load(file)}

@@ -1,22 +1,15 @@
 """What `explain` and `forecast` share: their options, and getting from a file to models."""
 
-import re
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
-from jaxcure.cli.console import note, print_json, show_progress
+from jaxcure.cli.console import note
 from jaxcure.cli.options import By, Seed, Since, Until, Xs, Y
+from jaxcure.cli.outputs import Models, check_outputs, labelled
+from jaxcure.cli.progress import show_progress
 from jaxcure.errors import InputError
-from jaxcure.files import check_writable
-
-if TYPE_CHECKING:
-    from jaxcure.statistician.model import Model
-
-Models = dict[str | None, "Model"]
-"""By group. Without --by the one key is None."""
 
 
 def _search(metavar: str | None, text: str, *flags: str) -> Any:
@@ -78,38 +71,12 @@ def fit_models(
         try:
             series[selection.group] = observe(selection.x, selection.y, unit=unit)
         except InputError as error:
-            raise InputError(f"{selection.group}: {error}" if by else str(error)) from error
+            raise InputError(labelled(selection.group, error)) from error
 
-    from jaxcure.numerics.cache import enable_compilation_cache
     from jaxcure.statistician.analysis import Analysis
     from jaxcure.statistician.api import run_all
 
-    enable_compilation_cache()
     analysis = Analysis.of(settings, kernel)
     with show_progress() as progress:
         models = run_all([(analysis, data) for data in series.values()], progress)
     return dict(zip(series, models, strict=True))
-
-
-def check_outputs(outputs: list[Path | None], source: Path) -> None:
-    taken = [source.resolve()]
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise InputError(f"cannot write {path}: this command also reads or writes that file")
-        taken.append(path.resolve())
-        check_writable(path)
-
-
-def write_each(models: Models, path: Path | None, write: Callable[["Model", Path], object]) -> None:
-    """Write one file or, under --by, a numbered file for each group."""
-    for number, (group, model) in enumerate(models.items() if path else (), 1):
-        assert path is not None
-        slug = re.sub(r"\W+", "-", group or "").strip("-")[:40]
-        target = path if group is None else path.with_stem(f"{path.stem}-{number}-{slug}")
-        write(model, target)
-        note(f"wrote {target}")
-
-
-def print_each_as_json(results: dict[str | None, dict[str, Any]]) -> None:
-    groups = [{"group": group, **result} for group, result in results.items()]
-    print_json(results.get(None) or {"series": groups})

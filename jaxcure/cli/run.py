@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from jaxcure.cli.console import note, say, show_progress
+from jaxcure.cli.console import note, say
+from jaxcure.cli.progress import show_progress
 
 _LISTED = 10
 
@@ -33,7 +34,7 @@ def run(
         return
     try:
         with show_progress() as progress:
-            finished = carry_out(plan, progress, note, use_cache=True)
+            finished = carry_out(plan, progress, note)
     except (KeyboardInterrupt, SystemExit) as stop:
         note("stopped; finished results are kept, and running again resumes")
         raise Exit(getattr(stop, "code", 130)) from None

@@ -29,6 +29,11 @@ ENGEL = Example(
     "Yearly income and food spending, in francs, of 235 Belgian households",
     "Engel (1857), as used by Koenker and Bassett, Econometrica 50 (1982)",
 )
+TRAVEL = Example(
+    "travel",
+    "Minutes on board, and dollars of fare plus the value of that time, of 840 intercity journeys",
+    "Greene and Hensher (1997), from a 1987 study of travel in Australia",
+)
 STACKLOSS = Example(
     "stackloss",
     "Air flow into a chemical plant and the ammonia that escaped, on 21 days",

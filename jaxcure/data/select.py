@@ -18,13 +18,7 @@ from jaxcure.data.choice import (
     obvious_pair,
     splitters,
 )
-from jaxcure.data.names import (
-    Column,
-    find_columns,
-    joined,
-    listing,
-    refuse_faults,
-)
+from jaxcure.data.names import Column, find_columns, joined, listing, refuse_faults
 from jaxcure.data.numbers import refuse_missing_codes
 from jaxcure.data.stretch import Bound, within
 from jaxcure.errors import InputError
@@ -39,6 +33,8 @@ class Pair:
     x: pd.Series
     y: pd.Series
     notes: tuple[str, ...]
+    dropped: int
+    """The table's other rows: incomplete, or outside `since` and `until`."""
 
 
 @dataclass(frozen=True)
@@ -67,9 +63,10 @@ def select_pair(
         xs, ys = xs or free[:1], ys or free[-1:]
         notes.append(f"x is {joined(xs)} and y is {joined(ys)}")
     _refuse_unusable(table, xs + ys, numeric=xs + ys)
-    table = _stretch(table, xs, since, until, notes)
-    rows = line_up(table[xs], table[ys[0]])
-    return Pair(rows.x[xs[0]], rows.y, (*notes, *_dropped(rows.dropped)))
+    kept = _stretch(table, xs, since, until, notes)
+    rows = line_up(kept[xs], kept[ys[0]])
+    notes += _dropped(rows.dropped)
+    return Pair(rows.x[xs[0]], rows.y, tuple(notes), len(table) - len(rows.y))
 
 
 def select_numeric(

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from jaxcure.data.scaling import standardise
+
 _WAVES = 24
 
 
@@ -29,7 +31,7 @@ def _textbook_pair(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
     mechanism = _choose(rng, {_additive: 4, _location_scale: 3, _product: 2, _post_nonlinear: 1})
     noise = _choose(rng, {_gaussian: 5, _flat: 2, _heavy: 1, _skewed: 1})(rng, rows)
     level = _log_uniform(rng, 0.04, 1.5)
-    return cause, mechanism(rng, cause, _standard(curve(rng, cause)), level * noise)
+    return cause, mechanism(rng, cause, standardise(curve(rng, cause)), level * noise)
 
 
 def _latent_pair(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -39,28 +41,28 @@ def _latent_pair(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
     cause = source(rng, rows)
     if shared or (source is _warped and rng.random() < 0.7):
         lengths = [_log_uniform(rng, 0.8, 8), _log_uniform(rng, 4, 80)]
-        cause = _standard(_surface(rng, [cause, *shared], lengths))
+        cause = standardise(_surface(rng, [cause, *shared], lengths))
     lengths = [_log_uniform(rng, 0.6, 8), _log_uniform(rng, 3, 400), _log_uniform(rng, 4, 80)]
-    effect = _standard(_surface(rng, [cause, source(rng, rows), *shared], lengths))
+    effect = standardise(_surface(rng, [cause, source(rng, rows), *shared], lengths))
     error = _log_uniform(rng, 0.008, 0.08) if rng.random() < 0.35 else rng.uniform(0.08, 0.3)
     return _blurred(rng, cause, error), _blurred(rng, effect, error)
 
 
 def _everyday_pair(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
     cause, effect = _choose(rng, {_response_pair: 5, _amounts_pair: 1})(rng, rows)
-    return _recorded(rng, _standard(cause)), _recorded(rng, _standard(effect))
+    return _recorded(rng, standardise(cause)), _recorded(rng, standardise(effect))
 
 
 def _response_pair(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
     shapes = {_flat: 3.5, _tapered: 3, _skewed: 4, _gaussian: 1.5, _mixture: 2, _levels: 2}
     cause = _choose(rng, shapes | {_warped: 1, _heavy: 0.7})(rng, rows)
     curve = _choose(rng, {_line: 3, _power: 3, _monotone: 2, _sigmoid: 1.5, _wiggly: 2})
-    signal = _standard(curve(rng, cause))
+    signal = standardise(curve(rng, cause))
     noise = _everyday_noise(rng, rows) * _log_uniform(rng, 0.12, 4)
     if rng.random() < 0.3:  # groups that differ in both variables
         groups = rng.integers(0, rng.integers(2, 7), rows)
         cause_shift, effect_shift, gain = rng.normal(size=(3, 6))[:, groups]
-        cause = _standard(cause + rng.uniform(-0.3, 0.5, 1).clip(0) * cause_shift)
+        cause = standardise(cause + rng.uniform(-0.3, 0.5, 1).clip(0) * cause_shift)
         signal = signal * np.exp(rng.uniform(0, 0.5) * gain) + rng.uniform(0, 0.7) * effect_shift
     mechanisms = {_additive: 3, _location_scale: 2, _product: 1, _post_nonlinear: 4, _counts: 0.8}
     effect = _choose(rng, mechanisms)(rng, cause, signal, noise)
@@ -96,39 +98,39 @@ def _gaussian(rng: Generator, rows: int) -> np.ndarray:
 
 
 def _flat(rng: Generator, rows: int) -> np.ndarray:
-    return _standard(rng.random(rows) if rng.random() < 0.7 else np.arange(rows, dtype=float))
+    return standardise(rng.random(rows) if rng.random() < 0.7 else np.arange(rows, dtype=float))
 
 
 def _tapered(rng: Generator, rows: int) -> np.ndarray:
-    return _standard(rng.beta(_log_uniform(rng, 0.7, 3), _log_uniform(rng, 0.9, 5), rows))
+    return standardise(rng.beta(_log_uniform(rng, 0.7, 3), _log_uniform(rng, 0.9, 5), rows))
 
 
 def _heavy(rng: Generator, rows: int) -> np.ndarray:
-    return _standard(rng.standard_t(_log_uniform(rng, 2.5, 12), rows))
+    return standardise(rng.standard_t(_log_uniform(rng, 2.5, 12), rows))
 
 
 def _skewed(rng: Generator, rows: int) -> np.ndarray:
     if rng.random() < 0.5:
-        return _standard(rng.gamma(_log_uniform(rng, 0.7, 15), size=rows))
-    return _standard(rng.lognormal(0, _log_uniform(rng, 0.15, 1.6), rows))
+        return standardise(rng.gamma(_log_uniform(rng, 0.7, 15), size=rows))
+    return standardise(rng.lognormal(0, _log_uniform(rng, 0.15, 1.6), rows))
 
 
 def _mixture(rng: Generator, rows: int) -> np.ndarray:
     count = rng.integers(2, 6)
     member = rng.choice(count, rows, p=rng.dirichlet(np.full(count, 2.0)))
     centres = rng.normal(size=count) * rng.uniform(0.5, 3)
-    return _standard(rng.normal(centres[member], rng.lognormal(0, 0.4, count)[member]))
+    return standardise(rng.normal(centres[member], rng.lognormal(0, 0.4, count)[member]))
 
 
 def _warped(rng: Generator, rows: int) -> np.ndarray:
-    return _standard(_monotone(rng, rng.normal(size=rows), _log_uniform(rng, 0.25, 1.5), 1.0))
+    return standardise(_monotone(rng, rng.normal(size=rows), _log_uniform(rng, 0.25, 1.5), 1.0))
 
 
 def _levels(rng: Generator, rows: int) -> np.ndarray:
     """The settings of an experiment, evenly or geometrically spaced."""
     count = int(_log_uniform(rng, 4, 40))
     level = np.arange(rows) % count / count
-    return _standard(level if rng.random() < 0.7 else np.exp(level * rng.uniform(1, 5)))
+    return standardise(level if rng.random() < 0.7 else np.exp(level * rng.uniform(1, 5)))
 
 
 # Curves.
@@ -169,7 +171,7 @@ def _surface(rng: Generator, inputs: list[np.ndarray], lengths: list[float]) -> 
 
 def _link(rng: Generator, x: np.ndarray) -> np.ndarray:
     """What turns an unbounded quantity into an amount, a share or a floored reading."""
-    x = _standard(x).clip(-6, 6) * rng.choice([-1, 1])
+    x = standardise(x).clip(-6, 6) * rng.choice([-1, 1])
     kind = rng.random()
     if kind < 0.55:
         return np.exp(_log_uniform(rng, 0.15, 1.4) * x)
@@ -190,7 +192,7 @@ def _additive(rng: Generator, x: np.ndarray, signal: np.ndarray, noise: np.ndarr
 def _location_scale(
     rng: Generator, x: np.ndarray, signal: np.ndarray, noise: np.ndarray
 ) -> np.ndarray:
-    driver = _standard(_choose(rng, {_line: 1, _wiggly: 1})(rng, x)).clip(-3, 3)
+    driver = standardise(_choose(rng, {_line: 1, _wiggly: 1})(rng, x)).clip(-3, 3)
     return signal + noise * np.exp(rng.uniform(-0.7, 0.7) * driver)
 
 
@@ -209,7 +211,7 @@ def _post_nonlinear(
 
 
 def _counts(rng: Generator, x: np.ndarray, signal: np.ndarray, noise: np.ndarray) -> np.ndarray:
-    log_rate = _standard(signal * rng.choice([-1, 1]) + noise / 2).clip(-4, 4)
+    log_rate = standardise(signal * rng.choice([-1, 1]) + noise / 2).clip(-4, 4)
     return rng.poisson(_log_uniform(rng, 1, 100) * np.exp(rng.uniform(0.2, 1.2) * log_rate)) * 1.0
 
 
@@ -245,8 +247,3 @@ def _choose(rng: Generator, odds: dict[Any, Any]) -> Callable[..., np.ndarray]:
 
 def _log_uniform(rng: Generator, low: float, high: float) -> float:
     return low * (high / low) ** rng.random()
-
-
-def _standard(values: np.ndarray) -> np.ndarray:
-    centred = values - values.mean()
-    return centred / (np.sqrt(centred @ centred / len(values)) or 1.0)

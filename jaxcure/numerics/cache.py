@@ -1,10 +1,10 @@
 """The compilation cache on disk. Only the command line and workers turn it on."""
 
 import os
+import sys
 import warnings
 from pathlib import Path
 
-import jax
 import platformdirs
 
 
@@ -23,5 +23,13 @@ def enable_compilation_cache() -> None:
         return
     # A damaged or unwritable entry only costs a compilation.
     warnings.filterwarnings("ignore", message="Error .* persistent compilation cache")
-    jax.config.update("jax_compilation_cache_dir", str(folder))
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.0)
+    _configure("jax_compilation_cache_dir", str(folder))
+    _configure("jax_persistent_cache_min_compile_time_secs", 0.0)
+
+
+def _configure(option: str, value: object) -> None:
+    """JAX reads the environment as it loads, so work that needs no JAX need not import it."""
+    if "jax" in sys.modules:
+        sys.modules["jax"].config.update(option, value)
+    else:
+        os.environ[option.upper()] = str(value)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from jaxcure.causal.judge import PAIRS_ON_CPU, PAIRS_ON_GPU
 from jaxcure.runs import costs
 from jaxcure.runs.items import Item
 from jaxcure.runs.plan import Job, Plan
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from jaxcure.runs.devices import Device
 
 _TARGET_SECONDS = 10.0  # about the most work that a crash loses on a CPU
-_MOST_ON_CPU = 128
-_MOST_ON_GPU = 1024
 _MOST_ROWS = 2_000_000
 _ROUNDS = 16  # jobs for each core, where they are stored one by one: cores idle at a batch's end
 
@@ -51,9 +50,9 @@ class Batch(msgspec.Struct):
 def batch_size(variant: Variant, rows: int, device: "Device", is_remote: bool) -> int:
     """How many jobs of up to `rows` rows go together. Remote results come a batch at a time."""
     if variant.is_batched and device.memory:
-        size = _MOST_ON_GPU
+        size = PAIRS_ON_GPU
     elif variant.is_batched or is_remote:
-        each = min(_TARGET_SECONDS / costs.seconds(variant, rows), _MOST_ON_CPU / device.cores)
+        each = min(_TARGET_SECONDS / costs.seconds(variant, rows), PAIRS_ON_CPU / device.cores)
         size = device.cores * max(1, int(each))
     else:
         size = _ROUNDS * device.cores

@@ -32,16 +32,14 @@ def run(
     return carry_out(make_plan(config, overrides or {}), progress, lambda text: None)
 
 
-def carry_out(
-    plan: Plan, progress: Progress, note: Callable[[str], None], use_cache: bool = False
-) -> Run:
+def carry_out(plan: Plan, progress: Progress, note: Callable[[str], None]) -> Run:
     """`note` hears of the device, and of anything else that the user should know."""
     check_hardware(plan)
     with _exit_on_sigterm(), open_store(plan) as store, ExitStack() as stack:
         ledger, to_do = Ledger(plan, store, progress), store.state.to_do
         executor = None
         if to_do:
-            executor = stack.enter_context(closing(_executor(plan, ledger, use_cache)))
+            executor = stack.enter_context(closing(_executor(plan, ledger)))
             note(f"device: {executor.name}")
         _begin(plan, store, executor.name if executor else None, note)
         try:
@@ -70,16 +68,13 @@ def check_hardware(plan: Plan) -> None:
         find_device("gpu")
 
 
-def _executor(plan: Plan, ledger: Ledger, use_cache: bool) -> "Local | OnDask":
+def _executor(plan: Plan, ledger: Ledger) -> "Local | OnDask":
     if plan.config.cluster:
         from jaxcure.runs.cluster import OnDask
 
         return OnDask(plan, ledger)
-    from jaxcure.numerics.cache import enable_compilation_cache
     from jaxcure.runs.local import Local
 
-    if use_cache:
-        enable_compilation_cache()
     return Local(plan)
 
 

@@ -35,7 +35,7 @@ def sample_of(task: Task, data: Data, table: pd.DataFrame) -> Sample:
     if task == "cause":
         x = xs[0] if xs else None
         pair = select_pair(table, x, y, since=data.since, until=data.until)
-        return Sample(pair.x, pair.y, pair.notes, len(table) - len(pair.y))
+        return Sample(pair.x, pair.y, pair.notes, pair.dropped)
     table, marks = _without_marks(data, table)
     [series] = select_series(table, xs, y, None, data.since, data.until)
     if data.holdout is None:

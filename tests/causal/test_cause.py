@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import jaxcure
 from jaxcure import InputError
-from jaxcure.causal import METHODS
+from jaxcure.causal import METHODS, Evidence
 from jaxcure.causal.pair import prepare
 
 SHORT = {"cure": {"sweeps": 100}}
@@ -161,3 +161,24 @@ except jaxcure.InputError:
     print("jax" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
+
+
+def test_a_verdict_says_which_columns_are_dates():
+    days = pd.Series(pd.date_range("1970-01-02", periods=40))
+    verdict = jaxcure.cause(np.arange(40.0) ** 2, days, "reci")
+    assert verdict.date_columns == (False, True)
+    assert verdict.points.iloc[0, 1] == 1
+
+
+@pytest.mark.parametrize(("is_cpu", "sizes"), [(True, [128, 2]), (False, [130])])
+def test_a_gpu_gets_larger_batches(monkeypatch, is_cpu, sizes):
+    seen = []
+
+    def weigh(method, pairs):
+        seen.append(len(pairs))
+        return [Evidence(method, 1.0)] * len(pairs)
+
+    monkeypatch.setattr("jaxcure.numerics.batching.on_cpu", lambda: is_cpu)
+    monkeypatch.setattr("jaxcure.causal.judge.weigh", weigh)
+    assert len(jaxcure.cause_many([(np.arange(10), np.arange(10))] * 130, "anm")) == 130
+    assert seen == sizes

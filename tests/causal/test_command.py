@@ -8,7 +8,9 @@ from typer import Typer
 from typer.testing import CliRunner
 
 import jaxcure
+from jaxcure.causal import METHODS
 from jaxcure.cli import cause as command
+from jaxcure.report.methods import method_title
 
 
 @pytest.fixture
@@ -19,8 +21,7 @@ def table():
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
-    monkeypatch.setattr(command, "_enable_cache", lambda: None)
+def run(tmp_path):
     app = Typer()
     app.command()(command.cause)
 
@@ -45,6 +46,12 @@ def test_json_is_the_librarys_verdict(run, table):
     expected = jaxcure.cause(table["growth"], table["dose"], "cure", seed=3, sweeps=90)
     assert (printed["score"], printed["probability"]) == (expected.score, None)
     assert (printed["rows_used"], printed["rows_dropped"]) == (300, 1)
+
+
+def test_the_help_and_the_reports_know_every_method():
+    listed = command.Method.__metadata__[0].help.replace(",", "").removesuffix(".").split()
+    assert set(listed) == {*METHODS, "or"}
+    assert all(method_title(method) != method for method in METHODS if method != "auto")
 
 
 def test_all_pairs_prints_csv_whose_names_stay_text(run, table):

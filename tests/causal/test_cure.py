@@ -6,8 +6,8 @@ import pytest
 import jaxcure
 from jaxcure import InputError
 from jaxcure.causal import cure
-from jaxcure.causal.canonical import standardise
 from jaxcure.causal.cure import inverse
+from jaxcure.data.scaling import standardise
 from jaxcure.data.simulate_paper import Setting, simulate_setting
 from jaxcure.numerics.batching import map_vectorised
 

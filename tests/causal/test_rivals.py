@@ -6,9 +6,9 @@ from scipy import stats
 import jaxcure
 from benchmarks.known_answers import SUITED, draw_pairs, linear_gaussian
 from jaxcure import gp
-from jaxcure.causal.canonical import standardise
 from jaxcure.causal.rivals import anm, directions, gpi
 from jaxcure.causal.rivals.regression import fit_regression
+from jaxcure.data.scaling import standardise
 from jaxcure.kernels import SE, WN
 from jaxcure.numerics.batching import map_vectorised
 from jaxcure.numerics.precision import in_float64

@@ -1,6 +1,5 @@
 import io
 import json
-import os
 import subprocess
 import sys
 
@@ -15,7 +14,7 @@ from jaxcure.cli.app import main
 def command(monkeypatch, capsys, tmp_path):
     """Runs the command line in this process, and returns its status, stdout and stderr."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("jaxcure.numerics.cache.enable_compilation_cache", lambda: None)
+    monkeypatch.setattr("jaxcure.cli.app.enable_compilation_cache", lambda: None)
     days = pd.date_range("2024-01-01", periods=56)
     noise = np.random.default_rng(0).normal(size=(2, 56))
     shops = [
@@ -88,6 +87,7 @@ def test_bad_input_is_one_line_and_status_2(command, arguments, cause):
         "--help",
         "explain north.csv --until 2024-01-02",
         "cause north.csv --method guess",
+        "cause north.csv --until 2024-01-02",
         "run absent.toml",
     ],
 )
@@ -99,20 +99,3 @@ def test_help_and_refusals_do_not_import_jax(command, arguments):
     )
     assert done.returncode == (0 if arguments == "--help" else 2)
     assert "jax" not in {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-
-
-def test_an_ascii_console_an_unusable_cache_and_a_closed_pipe(command, tmp_path):
-    table = pd.read_csv("north.csv").rename(columns={"profit": "bénéfice"})
-    table.to_csv("accents.csv", index=False)
-    arguments = ["forecast", "accents.csv", "--kernel", "WN", "--no-search", "--horizon", "5000"]
-    settings = {"PYTHONIOENCODING": "ascii", "JAXCURE_CACHE": str(tmp_path / "north.csv" / "cache")}
-    with subprocess.Popen(
-        [sys.executable, "-m", "jaxcure", *arguments],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        env=os.environ | settings,
-    ) as process:
-        assert process.stdout.readline().startswith(b"day,mean")
-        process.stdout.close()
-        errors = process.stderr.read().decode("ascii")
-    assert all(line.startswith("note:") or "%" in line for line in errors.splitlines())

@@ -287,7 +287,5 @@ def test_untouched_downloads(data_folder, name, choice, rows, start):
 
 
 def test_the_examples():
-    shapes = [
-        example.read().shape for example in (examples.ENGEL, examples.STACKLOSS, examples.CO2)
-    ]
-    assert shapes == [(235, 2), (21, 2), (144, 2)]
+    tables = examples.ENGEL, examples.TRAVEL, examples.STACKLOSS, examples.CO2
+    assert [each.read().shape for each in tables] == [(235, 2), (840, 2), (21, 2), (144, 2)]

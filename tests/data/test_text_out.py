@@ -14,6 +14,7 @@ import typer
 from typer.testing import CliRunner
 
 from jaxcure.cli import console, options
+from jaxcure.cli import progress as display
 from jaxcure.data.export import to_csv
 
 
@@ -44,9 +45,9 @@ def test_json_is_strict(capsys):
 
 
 def test_only_long_work_is_logged(capsys, monkeypatch):
-    with console.show_progress("search") as progress:
+    with display.show_progress("search") as progress:
         progress(0.25, "early")
-        monkeypatch.setattr(console, "LOG_SECONDS", 0)
+        monkeypatch.setattr(display, "LOG_SECONDS", 0)
         progress(0.5, "late")
     assert capsys.readouterr().err.startswith("search: late: 50%, about ")
 
@@ -55,8 +56,8 @@ def test_a_terminal_gets_a_bar_without_markup(capsys, monkeypatch):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    monkeypatch.setattr(console, "QUIET_SECONDS", 0)
-    with console.show_progress() as progress:
+    monkeypatch.setattr(display, "QUIET_SECONDS", 0)
+    with display.show_progress() as progress:
         progress(0.5, "[/bold]")
         time.sleep(0.5)
     assert "[/bold]" in capsys.readouterr().err

@@ -60,11 +60,12 @@ def test_nested_threads_keep_order_and_pass_errors_on():
 
 
 @pytest.mark.parametrize(("mode", "used"), [(0o700, True), (0o777, False)])
-def test_cache_is_used_only_where_others_cannot_write(tmp_path, mode, used):
+@pytest.mark.parametrize("before", ["", "import jax;"])
+def test_cache_is_used_only_where_others_cannot_write(tmp_path, mode, used, before):
     tmp_path.chmod(mode)
     code = (
-        "import jax; from jaxcure.numerics.cache import enable_compilation_cache as enable;"
-        "enable(); jax.jit(lambda x: x + 1)(1)"
+        f"{before}from jaxcure.numerics.cache import enable_compilation_cache as enable;"
+        "enable(); import jax; jax.jit(lambda x: x + 1)(1)"
     )
     subprocess.run(
         [sys.executable, "-c", code], env=os.environ | {"JAXCURE_CACHE": str(tmp_path)}, check=True

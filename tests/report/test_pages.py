@@ -183,10 +183,10 @@ def test_notebook_views_are_small_and_escaped(results):
 
 def test_the_demo_writes_both_reports(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("jaxcure.numerics.cache.enable_compilation_cache", lambda: None)
     demo()
     printed = capsys.readouterr().out
     reports = sorted((tmp_path / "jaxcure-demo").resolve().iterdir())
     assert [report.name for report in reports] == ["cause.html", "series.html"]
     assert all(str(report) in printed for report in reports)
+    assert "travel time causes total cost" in printed
     assert "period of 1.0 years" in printed

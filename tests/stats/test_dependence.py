@@ -6,7 +6,7 @@ from scipy import stats
 from scipy.spatial.distance import pdist
 
 from benchmarks.known_answers import growth_curves
-from jaxcure.causal.canonical import standardise
+from jaxcure.data.scaling import standardise
 from jaxcure.numerics.precision import in_float64
 from jaxcure.stats.dependence import dependence, gaussian_p_value
 from jaxcure.stats.entropy import entropy, spread_ties
