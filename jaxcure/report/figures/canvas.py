@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib import dates, ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.legend import Legend
 from scipy.special import ndtri
 
@@ -56,18 +57,8 @@ def places(axis: AnyAxis, numbers: np.ndarray) -> np.ndarray:
 
 def label_input(ax: Axes, axis: AnyAxis, side: str = "x") -> None:
     """Name a side of `ax` after an input, and tick it in that input's terms."""
-    ruler = ax.xaxis if side == "x" else ax.yaxis
-    if isinstance(axis, Dates):
-        locator = dates.AutoDateLocator(minticks=3, maxticks=7 if is_narrow(ax) else 11)
-        ruler.axis_date()
-        ends = np.clip(getattr(ax, f"get_{side}lim")(), *_DRAWABLE_DAYS)
-        if set(ends) & set(_DRAWABLE_DAYS):
-            ax.set(**{f"{side}lim": ends})
-        ruler.set(
-            major_locator=locator,
-            major_formatter=dates.ConciseDateFormatter(locator, **_DATE_FORMATS),
-        )
-    elif isinstance(axis, Categories):
+    if isinstance(axis, Categories):
+        ruler = _named_side(ax, axis.name, side)
         codes = np.arange(-1 if min(ruler.get_data_interval()) < -0.6 else 0, len(axis.levels))
         codes = codes[:: -(-len(codes) // _MOST_NAMED_TICKS)]
         names = [literal(name, 14, 1) for name in axis.decode(codes)]
@@ -75,16 +66,31 @@ def label_input(ax: Axes, axis: AnyAxis, side: str = "x") -> None:
         slant: dict[str, Any] = {"rotation": 45, "ha": "right"} if is_crowded else {}
         ruler.set_ticks(codes, names, **slant)
     else:
-        label_numbers(ax, axis.name, side)
-    ruler.set_label_text(literal(axis.name, 52 if side == "x" else 32))
+        (label_dates if isinstance(axis, Dates) else label_numbers)(ax, axis.name, side)
+
+
+def label_dates(ax: Axes, name: str, side: str = "y") -> None:
+    ruler = _named_side(ax, name, side)
+    locator = dates.AutoDateLocator(minticks=3, maxticks=7 if is_narrow(ax) else 11)
+    ruler.axis_date()
+    ends = np.clip(getattr(ax, f"get_{side}lim")(), *_DRAWABLE_DAYS)
+    if set(ends) & set(_DRAWABLE_DAYS):
+        ax.set(**{f"{side}lim": ends})
+    formatter = dates.ConciseDateFormatter(locator, **_DATE_FORMATS)
+    ruler.set(major_locator=locator, major_formatter=formatter)
 
 
 def label_numbers(ax: Axes, name: str, side: str = "y") -> None:
-    ruler, formatter = ax.xaxis if side == "x" else ax.yaxis, ticker.ScalarFormatter(False)
+    formatter = ticker.ScalarFormatter(False)
     formatter.set_powerlimits((-5, 7))
     locator = ticker.MaxNLocator(6 if side == "y" or is_narrow(ax) else 10, steps=[1, 2, 5, 10])
-    ruler.set(major_formatter=formatter, major_locator=locator)
+    _named_side(ax, name, side).set(major_formatter=formatter, major_locator=locator)
+
+
+def _named_side(ax: Axes, name: str, side: str) -> Axis:
+    ruler = ax.xaxis if side == "x" else ax.yaxis
     ruler.set_label_text(literal(name, 52 if side == "x" else 32))
+    return ruler
 
 
 def dots(ax: Axes, x: np.ndarray, y: np.ndarray, **style: Any) -> None:

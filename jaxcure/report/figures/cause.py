@@ -136,6 +136,7 @@ def _cure_of(verdict: Verdict) -> "CureResult":
 
 
 def _label(ax: Axes, verdict: Verdict) -> Axes:
-    draw.label_numbers(ax, verdict.x_name, "x")
-    draw.label_numbers(ax, verdict.y_name)
+    names = verdict.x_name, verdict.y_name
+    for side, name, is_dates in zip("xy", names, verdict.date_columns, strict=True):
+        (draw.label_dates if is_dates else draw.label_numbers)(ax, name, side)
     return ax
