@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from jaxcure.causal.decide import rows_needed, settings_for
 from jaxcure.causal.judge import judge, share
 from jaxcure.causal.methods import Scorer, name_of
-from jaxcure.causal.pair import check_seed, prepare
+from jaxcure.causal.pair import Column, check_seed, complete_rows, pair_of
 from jaxcure.data.arrays import to_frame
 from jaxcure.data.select import select_numeric
 from jaxcure.errors import InputError
@@ -47,16 +47,17 @@ def cause_all_pairs(
             f"there are {numeric.shape[1]} numeric columns; at most {MOST_COLUMNS} fit"
         )
 
+    columns = {name: Column.of(column) for name, column in numeric.items()}
     names, rows = list(combinations(numeric, 2)), []
     with threadpool_limits(1, "blas"):
         for x, y in names:
-            rows.append(_screen(numeric[x], numeric[y], seed))
+            rows.append(_screen(columns[x], columns[y], seed))
             progress(0.1 * len(rows) / len(names), "testing dependence")
     for row, q_value in zip(rows, q_values([row["p_value"] for row in rows]), strict=True):
         row.update(q_value=q_value, probability=0.5 if method == "auto" else None)
 
     found = [row for row in rows if row["tested"] and row["q_value"] <= false_discovery_rate]
-    pairs = (prepare(numeric[r["x"]], numeric[r["y"]], seed, rows_needed(chosen)) for r in found)
+    pairs = (pair_of(columns[r["x"]], columns[r["y"]], seed, rows_needed(chosen)) for r in found)
     verdicts = judge(pairs, len(found), method, chosen, share(progress, 1, 9, 10))
     for row, verdict in zip(found, verdicts, strict=True):
         row.update({name: getattr(verdict, name) for name in _FROM_VERDICT})
@@ -76,12 +77,12 @@ def q_values(p_values: list[float]) -> np.ndarray:
     return adjusted
 
 
-def _screen(x: pd.Series, y: pd.Series, seed: int) -> dict[str, Any]:
+def _screen(x: Column, y: Column, seed: int) -> dict[str, Any]:
     """A pair's row as it stands if it is not judged."""
     row = {"x": x.name, "y": y.name, "direction": "undecided", "score": 0.0}
-    row["rows_used"] = int((x.notna() & y.notna()).sum())
+    row["rows_used"] = int(complete_rows(x, y).sum())
     try:
-        test = dependence(*prepare(x, y, seed).in_row_order())
+        test = dependence(*pair_of(x, y, seed).in_row_order())
     except InputError as error:  # gaps can leave one pair too short or constant
         reason = f"Not tested: {error}."
         return row | {"tested": False, "reason": reason, "strength": 0.0, "p_value": 1.0}

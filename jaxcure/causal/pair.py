@@ -2,20 +2,37 @@
 
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from jaxcure.causal.canonical import Units, canonicalise
-from jaxcure.data.arrays import line_up, to_series
+from jaxcure.data.arrays import is_pandas, refuse_mismatch, to_series
 from jaxcure.data.cells import counted, quoted, refuse_text
+from jaxcure.data.numbers import refuse_missing_codes
 from jaxcure.data.scaling import standardise
 from jaxcure.errors import InputError
 from jaxcure.stats.entropy import spread_ties
 
 FEWEST_ROWS = 10
 MOST_ROWS = 10_000
+
+
+class Column(NamedTuple):
+    """Numbers, with NaN for missing. Dates count in days since 1970."""
+
+    name: str
+    values: np.ndarray
+    is_dates: bool
+
+    @classmethod
+    def of(cls, column: pd.Series) -> "Column":
+        refuse_text(column)
+        if is_dates := column.dtype.kind == "M":
+            epoch = pd.Timestamp(0, tz=column.dt.tz).as_unit("s")
+            column = (column - epoch) / pd.Timedelta(days=1)
+        return cls(str(column.name), column.to_numpy(float), is_dates)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,15 +70,28 @@ class Pair:
 def prepare(x: Any, y: Any, seed: int = 0, most_rows: int = MOST_ROWS) -> Pair:
     """Check two columns, drop incomplete rows, and keep a random `most_rows` of the rest."""
     check_seed(seed)
-    inputs, output, dropped = line_up(to_series(x, "x"), to_series(y, "y"))
-    columns = inputs.iloc[:, 0], output
-    names = [str(column.name) for column in columns]
-    if len(output) < FEWEST_ROWS:
+    first, second = to_series(x, "x"), to_series(y, "y")
+    refuse_mismatch(first, second, labelled=is_pandas(x) and is_pandas(y))
+    columns = [Column.of(own) for own in (first, second)]
+    complete = complete_rows(*columns)
+    for own in (first, second):
+        if own.dtype.kind == "f":
+            refuse_missing_codes(own if complete.all() else own[complete])
+    return pair_of(columns[0], columns[1], seed, most_rows)
+
+
+def pair_of(first: Column, second: Column, seed: int, most_rows: int = MOST_ROWS) -> Pair:
+    """`prepare` for columns that have been checked one by one."""
+    complete = complete_rows(first, second)
+    x, y = first.values[complete], second.values[complete]
+    if len(x) < FEWEST_ROWS:
         raise InputError(
-            f"columns {quoted(names[0])} and {quoted(names[1])} have "
-            f"{counted(len(output), 'complete row')}; at least {FEWEST_ROWS} are needed"
+            f"columns {quoted(first.name)} and {quoted(second.name)} have "
+            f"{counted(len(x), 'complete row')}; at least {FEWEST_ROWS} are needed"
         )
-    x, y = map(_numbers, columns)
+    for name, values in ((first.name, x), (second.name, y)):
+        if values.min() == values.max():
+            raise InputError(f"column {quoted(name)} is constant, so it cannot show a direction")
 
     rng = np.random.default_rng(seed)
     if len(x) > most_rows:
@@ -73,12 +103,12 @@ def prepare(x: Any, y: Any, seed: int = 0, most_rows: int = MOST_ROWS) -> Pair:
         y=canonical.y[shuffle],
         x_units=canonical.x_units,
         y_units=canonical.y_units,
-        original=pd.DataFrame(np.column_stack([x, y]), columns=names),
+        original=pd.DataFrame(np.column_stack([x, y]), columns=[first.name, second.name]),
         rows=canonical.rows[shuffle],
-        rows_used=len(output),
-        rows_dropped=dropped,
+        rows_used=int(complete.sum()),
+        rows_dropped=int((~complete).sum()),
         seed=int(seed),
-        date_columns=(columns[0].dtype.kind == "M", columns[1].dtype.kind == "M"),
+        date_columns=(first.is_dates, second.is_dates),
     )
 
 
@@ -87,12 +117,5 @@ def check_seed(seed: Any) -> None:
         raise InputError(f"seed must be a whole number that is not negative, not {seed!r}")
 
 
-def _numbers(column: pd.Series) -> np.ndarray:
-    """Dates count in days since 1970."""
-    refuse_text(column)
-    if column.dtype.kind == "M":
-        column = (column - pd.Timestamp(0, tz=column.dt.tz).as_unit("s")) / pd.Timedelta(days=1)
-    values = column.to_numpy(float)
-    if values.min() == values.max():
-        raise InputError(f"column {quoted(column.name)} is constant, so it cannot show a direction")
-    return values
+def complete_rows(first: Column, second: Column) -> np.ndarray:
+    return ~(np.isnan(first.values) | np.isnan(second.values))

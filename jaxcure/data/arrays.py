@@ -1,6 +1,6 @@
 """From whatever a caller holds (pandas, polars, NumPy, JAX, lists) to typed pandas columns."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +23,11 @@ class Rows(NamedTuple):
 
 def to_series(values: Any, default_name: str) -> pd.Series:
     """One column as float64 (NaN for missing), datetime64 or categorical, with its name."""
+    if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype == float:
+        values = pd.Series(values)
+    if isinstance(values, pd.Series):  # a frame around it would cost more than a cheap method
+        check_shape(len(values), 1)
+        return typed(values.rename(str(_name_of(values, default_name))))
     frame = _as_frame(values, default_name)
     if frame.shape[1] != 1:
         raise InputError(f"{default_name} must be one column, but its shape is {frame.shape}")
@@ -48,7 +53,7 @@ def line_up(x: Any, y: Any = None, *, keep_missing_inputs: bool = False) -> Rows
         inputs = to_frame(output.index)
     else:
         inputs, output = to_frame(x), to_series(y, "y")
-        _refuse_mismatch(inputs, output, labelled=_is_pandas(x) and _is_pandas(y))
+        refuse_mismatch(inputs, output, labelled=is_pandas(x) and is_pandas(y))
         inputs.index = output.index
     refuse_text(output)
     known = inputs.notna().any(axis=1) if keep_missing_inputs else inputs.notna().all(axis=1)
@@ -69,6 +74,9 @@ def typed(column: pd.Series) -> pd.Series:
 
 
 def _convert(column: pd.Series) -> pd.Series:
+    if column.dtype == np.float64:
+        refuse_infinities(column)
+        return column
     if isinstance(column.dtype, pd.ArrowDtype):
         column = pd.Series(column.tolist(), column.index, name=column.name)
     kind = "empty" if column.isna().all() else pd.api.types.infer_dtype(column, skipna=True)
@@ -103,7 +111,7 @@ def _as_frame(values: Any, name: str) -> pd.DataFrame:
         several = values.nlevels > 1
         values = values.to_frame(index=False) if several else pd.Series(values)
     if isinstance(values, pd.Series):
-        values = values.to_frame(name if values.name in (None, "") else values.name)
+        values = values.to_frame(_name_of(values, name))
     if not isinstance(values, pd.DataFrame):
         values = _from_array(values, name)
     check_shape(*values.shape)
@@ -111,6 +119,10 @@ def _as_frame(values: Any, name: str) -> pd.DataFrame:
     if frame.columns.has_duplicates or frame.columns.empty:
         raise InputError(f"{name} needs columns with distinct names, but has {list(frame)}")
     return frame
+
+
+def _name_of(column: pd.Series, default: str) -> Hashable:
+    return default if column.name in (None, "") else column.name
 
 
 def _from_array(values: Any, name: str) -> pd.DataFrame:
@@ -134,12 +146,13 @@ def _from_array(values: Any, name: str) -> pd.DataFrame:
     return pd.DataFrame(array, columns=names)
 
 
-def _is_pandas(values: Any) -> bool:
+def is_pandas(values: Any) -> bool:
     return isinstance(values, pd.Series | pd.DataFrame)
 
 
-def _refuse_mismatch(x: pd.DataFrame, y: pd.Series, labelled: bool) -> None:
-    names = f"{', '.join(map(quoted, x))} and {quoted(y.name)}"
+def refuse_mismatch(x: pd.DataFrame | pd.Series, y: pd.Series, labelled: bool) -> None:
+    """Refuse unequal lengths and, if the caller labelled the rows, one index in two orders."""
+    names = f"{', '.join(map(quoted, x if x.ndim == 2 else [x.name]))} and {quoted(y.name)}"
     if len(x) != len(y):
         raise InputError(f"{names} must have the same length, but have {len(x)} and {len(y)} rows")
     if labelled and not x.index.equals(y.index) and set(x.index) == set(y.index):

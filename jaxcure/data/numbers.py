@@ -59,12 +59,14 @@ def decimal_mark(columns: Iterable[pd.Series], separator: str, notes: list[str])
 
 
 def refuse_infinities(values: pd.Series) -> None:
-    refuse_cells(values[np.isinf(values)], "is infinite; correct it or mark it as missing")
+    if (is_infinite := np.isinf(values.to_numpy())).any():
+        refuse_cells(values[is_infinite], "is infinite; correct it or mark it as missing")
 
 
 def refuse_missing_codes(values: pd.Series) -> None:
     """Refuse a value such as -9999 that lies far outside the rest of its column."""
-    levels = np.unique(values.dropna())
+    levels = np.unique(values.to_numpy())
+    levels = levels[~np.isnan(levels)]
     ends = {*levels[:3], *levels[-3:]} - {*values.attrs.get("real", ())}
     codes = sorted(value for value in ends if _CODE.fullmatch(_spelt(value)))
     rest = levels[~np.isin(levels, codes)]
