@@ -30,6 +30,13 @@ class Posterior(Pytree):
         """K⁻¹y."""
         return solve_lower(self.factor, self.whitened, transpose=True)
 
+    def left_out_errors(self) -> tuple[Any, Any]:
+        """Each row's error given all the others, and its standard deviation."""
+        xp = self.factor.__array_namespace__()
+        inverse = solve_lower(self.factor, xp.eye(len(self.x), dtype=self.factor.dtype))
+        precision = (inverse**2).sum(axis=0)
+        return self.alpha / precision, precision**-0.5
+
     def mean(self, x_new: Points, part: Kernel | None = None) -> Float[AnyArray, "m"]:
         return (self.kernel if part is None else part)(x_new, self.x) @ self.alpha
 

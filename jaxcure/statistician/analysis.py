@@ -11,12 +11,13 @@ import numpy as np
 
 from jaxcure.errors import InputError
 from jaxcure.gp.encoding import MAX_TERMS
-from jaxcure.kernels import CP, CW, SE, Atom, C, Kernel, Matern32, Matern52, Sum, parse
+from jaxcure.kernels import CP, CW, Atom, C, Kernel, parse
 from jaxcure.kernels.algebra import term_count, terms
 from jaxcure.kernels.parser import check_value
 from jaxcure.progress import Progress
+from jaxcure.statistician.averaging import weigh_forecasters, weigh_members, with_everyday_models
 from jaxcure.statistician.languages import LANGUAGES, Language, language_of
-from jaxcure.statistician.member import Member
+from jaxcure.statistician.member import Member, given_rows
 from jaxcure.statistician.model import Model, Round
 from jaxcure.statistician.observations import Observations
 from jaxcure.statistician.outliers import Jump, find_jump, find_outliers, fitted_rows, is_gross
@@ -27,10 +28,6 @@ from jaxcure.statistician.settings import Settings
 from jaxcure.statistician.table_moves import over_columns
 from jaxcure.statistician.transforms import TRANSFORMS
 
-TEMPERATURE = 6.0
-"""Plain BIC weights are overconfident: every model is wrong, and was chosen on these rows."""
-_SMOOTH_TREND_HANDICAP = 30.0
-"""One-step likelihood flatters smooth curves, which then carry a passing slope too far."""
 _OUTLIER_PASSES = 3
 
 
@@ -62,23 +59,31 @@ class Analysis:
             search = self._begin(fitted_rows(data, outliers, jump), transforms, deadline)
             if not passes_left:
                 break
-            found, late = self._suspects(_member(search.ranking[0]), data, jump)
+            found, late = self._suspects(search.ranking[0].as_member(), data, jump)
             if not len(found) and late is jump:
                 break
             outliers, jump = np.union1d(outliers, found), late
         if self.settings.search:
             search.grow(progress)
 
-        members = self._weighed(search.ranking)
+        ranking = search.ranking[:1] if self.settings.as_published else search.ranking
+        members = weigh_members(ranking)
         if len(outliers):  # the finished model may explain what the first ones could not
             z = TRANSFORMS[members[0].transform].apply(data.y[outliers])
             outliers = outliers[is_gross(members[0], data.x[outliers], z)]
         fitted = fitted_rows(data, outliers, jump)
-        members = tuple(replace(member, data=fitted) for member in members)
+        forecasters = self._forecasters(ranking, replace(members[0], data=fitted), transforms)
         rounds = tuple(_round(field) for field in search.rounds if field)
         progress(1.0, "done")
         return Model(
-            data, members, outliers, jump, rounds, self.settings, time.monotonic() > deadline
+            data,
+            given_rows(members, fitted),
+            given_rows(forecasters, fitted),
+            outliers,
+            jump,
+            rounds,
+            self.settings,
+            time.monotonic() > deadline,
         )
 
     def _transforms(self, data: Observations) -> list[str]:
@@ -122,22 +127,15 @@ class Analysis:
             found = found[member.data.x[found, 0] < jump.start]
         return np.flatnonzero(data.among(member.data.take(found))) if len(found) else found, jump
 
-    def _weighed(self, ranking: Sequence[Candidate]) -> tuple[Member, ...]:
-        rows = len(ranking[0].problem)
-        most = 1 if self.settings.as_published else 24 if rows <= 600 else 4
-        scores = np.array([each.score + _forecast_handicap(each) for each in ranking])
-        weights = np.exp((scores.min() - scores) / (2 * TEMPERATURE))
-        heaviest = [i for i in np.argsort(scores, kind="stable")[:most] if weights[i] > 0.02]
-        kept = list(dict.fromkeys([0, *heaviest]))
-        return tuple(_member(ranking[i], float(weights[i] / weights[kept].sum())) for i in kept)
-
-
-def _forecast_handicap(candidate: Candidate) -> float:
-    problem = candidate.problem
-    is_smooth = any(
-        isinstance(term, SE | Matern32 | Matern52) for term in Sum.split(candidate.kernel)
-    )
-    return _SMOOTH_TREND_HANDICAP * (is_smooth and problem.centred and problem.data.is_series)
+    def _forecasters(
+        self, ranking: Sequence[Candidate], best: Member, transforms: list[str]
+    ) -> list[Member]:
+        if not (best.data.is_series and ranking[0].problem.centred):
+            return []
+        found = weigh_forecasters(ranking)
+        if self.kernel is None and self.language is LANGUAGES["default"]:
+            found = with_everyday_models(found, best, transforms, self.settings.seed)
+        return found
 
 
 def _valid(kernel: Kernel | str) -> Kernel:
@@ -150,14 +148,6 @@ def _valid(kernel: Kernel | str) -> Kernel:
     for owner, name, role, value, _ in kernel.parameters():
         check_value(value, f"{type(owner).__name__}'s {name}", role)
     return kernel
-
-
-def _member(candidate: Candidate, weight: float = 1.0) -> Member:
-    problem = candidate.problem
-    mean = problem.mean if problem.centred else None
-    return Member(
-        problem.data, problem.in_data_units(candidate.kernel), problem.transform, mean, weight
-    )
 
 
 def _round(field: Sequence[Candidate]) -> Round:

@@ -71,8 +71,7 @@ def _calendar(problem: Problem) -> list[Period]:
     column = problem.data.time_column or 0
     periods = [
         Period(float(cycle / problem.span[column]), is_exact=True)
-        for cycle in problem.data.axes[column].cycles
-        if 1.99 * problem.resolution[column] < cycle / problem.span[column] < 0.7
+        for cycle in problem.data.cycles(column)
     ]
     turns, y = 2j * np.pi * problem.x[:, column], problem.y - problem.y.mean()
     return sorted(periods, key=lambda period: -abs(y @ np.exp(turns / period.length)))

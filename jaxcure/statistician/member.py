@@ -1,8 +1,8 @@
 """One fitted kernel in the data's units, conditioned on its rows."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from jaxcure.gp import OnHost, Posterior, condition
 from jaxcure.gp.blocks import near_and_far
 from jaxcure.gp.innovations import EXACT_ROWS, Innovations, innovations
 from jaxcure.kernels import Kernel, parameter_count
+from jaxcure.numerics.linalg import solve_lower
 from jaxcure.statistician.observations import Observations
 from jaxcure.statistician.transforms import TRANSFORMS
 
@@ -19,6 +20,8 @@ _LOCAL_ROWS = 512
 CONTEXT_ROWS = 1536
 _SHARE_ROWS = 2000
 _MOST_SHARES = 10
+_USUAL_ERROR = 1.7
+"""In standard deviations, as in Huber's estimator."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,8 @@ class Member:
     mean: float | None
     """None where no mean was estimated."""
     weight: float = 1.0
+    is_everyday: bool = False
+    """Drawn from a prior and not fitted. It discounts rows that lie far from all the others."""
 
     @cached_property
     def _transformed(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -54,15 +59,24 @@ class Member:
     def is_exact(self) -> bool:
         return len(self.data) <= EXACT_ROWS
 
+    @property
+    def widening(self) -> float:
+        """Akaike's final prediction error: a fit flatters the rows that it was fitted to."""
+        share = min(0.5, (parameter_count(self.kernel) + 1) / len(self.data))
+        return 1.0 if self.is_everyday else math.sqrt((1 + share) / (1 - share))
+
     def innovations(self, backwards: bool = False) -> Innovations:
         return innovations(self.kernel, self.data.x, self.z, self.noise, backwards=backwards)
 
+    @property
+    def row_surprises(self) -> np.ndarray:
+        """−log p(yᵢ | earlier rows), of y itself, so that transforms can be compared."""
+        return self.innovations().surprise - self._transformed[2]
+
     @cached_property
     def bic(self) -> float:
-        """Of y itself, so that it can be compared between transforms."""
-        surprise = self.innovations().surprise.sum() - self._transformed[2].sum()
         count = parameter_count(self.kernel) + (self.mean is not None)
-        return float(2 * surprise + count * math.log(len(self.data)))
+        return float(2 * self.row_surprises.sum() + count * math.log(len(self.data)))
 
     @cached_property
     def overview_rows(self) -> np.ndarray:
@@ -78,7 +92,13 @@ class Member:
         return self.given(self.overview_rows)
 
     def given(self, rows: np.ndarray) -> Posterior:
-        return condition(OnHost(self.kernel), self.data.x[rows], self.z[rows], self.noise[rows])
+        z = self.z[rows]
+        posterior = condition(OnHost(self.kernel), self.data.x[rows], z, self.noise[rows])
+        if not self.is_everyday:
+            return posterior
+        errors, spread = posterior.left_out_errors()
+        excess = errors - errors.clip(-_USUAL_ERROR * spread, _USUAL_ERROR * spread)
+        return posterior.replace(whitened=solve_lower(posterior.factor, z - excess))
 
     def marginals(
         self, x_new: np.ndarray, part: Kernel | None = None
@@ -114,3 +134,15 @@ class Member:
             before = first - near_and_far(each_side, first)[::-1]
             after = last - 1 + near_and_far(each_side, count - last)
             yield points, self.given(np.r_[before, first:last, after])
+
+
+def scaled(members: Sequence[Member], total: float = 1.0) -> list[Member]:
+    """The same members, with weights that add up to `total`."""
+    current = sum(each.weight for each in members)
+    return [replace(each, weight=each.weight * total / current) for each in members]
+
+
+def given_rows(members: Sequence[Member], data: Observations) -> tuple[Member, ...]:
+    """The members conditioned on other rows, without those whose transform cannot take them."""
+    usable = [each for each in members if each.transform != "log" or data.y.min() > 0]
+    return tuple(replace(each, data=data) for each in scaled(usable))

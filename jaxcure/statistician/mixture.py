@@ -1,6 +1,6 @@
 """The predictive distribution of several models: its mean, true quantiles and paths."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,8 @@ from scipy.special import ndtr, ndtri
 
 from jaxcure.gp.posterior import square_root
 from jaxcure.statistician.member import Member
+from jaxcure.statistician.observations import Observations
+from jaxcure.statistician.outliers import Jump
 from jaxcure.statistician.transforms import TRANSFORMS
 
 
@@ -25,22 +27,39 @@ class Scenario(NamedTuple):
         return self.member.offset + self.shift * (x[:, 0] >= self.shift_start)
 
 
+def after_jump(scenario: Scenario, jump: Jump, data: Observations) -> Iterator[Scenario]:
+    """A late jump passes or lasts, and even a lasting one is not sure to keep its size."""
+    member, late, lasts = scenario.member, data.take(data.x[:, 0] >= jump.start), jump.probability
+    z = TRANSFORMS[member.transform].apply(late.y) - member.offset
+    shift = float(np.mean(z - member.marginals(late.x)[0]))
+    for size, share in {0.0: 1 - lasts, 0.7: lasts / 4, 1.0: lasts / 2, 1.3: lasts / 4}.items():
+        weight = scenario.weight * share
+        yield scenario._replace(weight=weight, shift=size * shift, shift_start=jump.start)
+
+
 class Mixture:
     """At each point, a mixture of normal and log-normal distributions, cut off at `floor`."""
 
-    def __init__(self, scenarios: Sequence[Scenario], x: np.ndarray, floor: float) -> None:
-        moments = {member: member.marginals(x) for member in {each.member for each in scenarios}}
-        self.floor = floor
-        self.weights = np.array([each.weight for each in scenarios])
-        self.is_log = np.array([[each.member.transform == "log"] for each in scenarios])
-        self.centres = np.array([moments[each.member][0] + each.offset(x) for each in scenarios])
-        self.spreads = np.array(
-            [each.widening * np.sqrt(moments[each.member][1]) for each in scenarios]
-        ).clip(min=1e-150)
+    def __init__(
+        self, groups: Sequence[tuple[np.ndarray, Sequence[Scenario]]], x: np.ndarray, floor: float
+    ) -> None:
+        """Each group is a mask of the points, and the scenarios that hold at them."""
+        shape = max((len(scenarios) for _, scenarios in groups), default=1), len(x)
+        self.floor, self.is_log = floor, np.zeros(shape, bool)
+        self.weights, self.centres, self.spreads = np.zeros((3, *shape))
+        for points, scenarios in groups:
+            moments = {m: m.marginals(x[points]) for m in {each.member for each in scenarios}}
+            for row in range(shape[0]):  # a short list repeats, without weight
+                each = scenarios[row % len(scenarios)]
+                mean, variance = moments[each.member]
+                self.weights[row, points] = each.weight * (row < len(scenarios))
+                self.is_log[row, points] = each.member.transform == "log"
+                self.centres[row, points] = mean + each.offset(x[points])
+                self.spreads[row, points] = np.maximum(each.widening * np.sqrt(variance), 1e-150)
 
     def cdf(self, y: np.ndarray) -> np.ndarray:
         z = np.where(self.is_log, np.log(np.maximum(y, 1e-300)), y)
-        return self.weights @ ndtr((z - self.centres) / self.spreads)
+        return np.sum(self.weights * ndtr((z - self.centres) / self.spreads), axis=0)
 
     def quantile(self, probability: float) -> np.ndarray:
         own = self.centres + ndtri(probability) * self.spreads
@@ -60,7 +79,8 @@ class Mixture:
                 2 * np.pi
             )
         logged = TRANSFORMS["log"].invert(self.centres + self.spreads**2 / 2)
-        return np.maximum(self.weights @ np.where(self.is_log, logged, plain), self.floor)
+        means = np.where(self.is_log, logged, plain)
+        return np.maximum(np.sum(self.weights * means, axis=0), self.floor)
 
 
 def sample_paths(

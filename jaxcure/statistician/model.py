@@ -1,6 +1,7 @@
 """What `explain` returns."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
@@ -12,17 +13,16 @@ import pandas as pd
 from jaxcure.data.horizon import check_level
 from jaxcure.errors import InputError
 from jaxcure.files import PathLike
-from jaxcure.kernels import Kernel, parameter_count
+from jaxcure.kernels import Kernel
 from jaxcure.statistician.components import Component, decompose
 from jaxcure.statistician.criticism import Criticism, criticise
 from jaxcure.statistician.future import future_points
-from jaxcure.statistician.member import Member
-from jaxcure.statistician.mixture import Mixture, Scenario, sample_paths
+from jaxcure.statistician.member import Member, given_rows
+from jaxcure.statistician.mixture import Mixture, Scenario, after_jump, sample_paths
 from jaxcure.statistician.observations import Observations
 from jaxcure.statistician.outliers import Jump, fitted_rows, review
 from jaxcure.statistician.settings import Settings
 from jaxcure.statistician.summary import notes_on, summarise
-from jaxcure.statistician.transforms import TRANSFORMS
 from jaxcure.statistician.uncertainty import coefficients, sample_parameters
 
 MAX_PATH_POINTS = 5000
@@ -45,6 +45,8 @@ class Model:
     """Every valid row, also those that the fit leaves out."""
     members: tuple[Member, ...]
     """The best first. Each holds the rows that it is conditioned on."""
+    forecasters: tuple[Member, ...]
+    """If there are any, they replace `members` beyond a series' last row."""
     outlier_rows: np.ndarray
     """Positions in `data`."""
     jump: Jump | None
@@ -128,28 +130,39 @@ class Model:
         x = self.data.encode(x_new)
         if len(x) > MAX_PATH_POINTS:
             raise InputError(f"a path has at most {MAX_PATH_POINTS:,} points, not {len(x):,}")
-        paths = sample_paths(self._scenarios, x, self._floor, count, np.random.default_rng(seed))
+        scenarios = self._scenarios(self.forecasters if self._is_ahead(x).any() else self.members)
+        paths = sample_paths(scenarios, x, self._floor, count, np.random.default_rng(seed))
         return pd.DataFrame(paths.T, self.data.index(x_new, x))
 
     def mixture(self, x: np.ndarray) -> Mixture:
         """The predictive distribution at encoded inputs."""
-        return Mixture(self._scenarios, x, self._floor)
+        ahead = self._is_ahead(x)
+        sides = (~ahead, self.members), (ahead, self.forecasters)
+        groups = [(points, self._scenarios(members)) for points, members in sides if points.any()]
+        return Mixture(groups, x, self._floor)
 
     def update(self, x: Any, y: Any = None, noise: Any = None) -> "Model":
         """A model that has also seen these rows. Kernels, parameters and weights stay."""
         data = self.data.extended(x, y, noise)
-        usable = [each for each in self.members if each.transform != "log" or data.y.min() > 0]
+        usable = given_rows(self.members, data)
         if not usable:
             raise InputError("the model is of log y, but a new value is not positive; search again")
         outliers = np.flatnonzero(data.among(self.data.take(self.outlier_rows)))
         jump = None
         if self.settings.finds_outliers:
-            outliers, jump = review(
-                replace(usable[0], data=data), self.best.data, outliers, self.jump
-            )
-        fitted, total = fitted_rows(data, outliers, jump), sum(each.weight for each in usable)
-        members = tuple(replace(each, data=fitted, weight=each.weight / total) for each in usable)
-        return replace(self, data=data, members=members, outlier_rows=outliers, jump=jump)
+            outliers, jump = review(usable[0], self.best.data, outliers, self.jump)
+        fitted = fitted_rows(data, outliers, jump)
+        members, forecasters = (
+            given_rows(each, fitted) for each in (usable, given_rows(self.forecasters, data))
+        )
+        return replace(
+            self,
+            data=data,
+            members=members,
+            forecasters=forecasters,
+            outlier_rows=outliers,
+            jump=jump,
+        )
 
     def coefficients(self, level: float = 0.95) -> pd.DataFrame:
         """The intercept and slopes of the best model's straight lines, for the transformed y."""
@@ -203,34 +216,12 @@ class Model:
     def _floor(self) -> float:
         return 0.0 if self.nonnegative else -math.inf
 
-    def _widening(self, member: Member) -> float:
-        """Akaike's final prediction error: a fit flatters the rows that it was fitted to."""
-        if self.settings.as_published or not self.settings.search:
-            return 1.0
-        share = min(0.5, (parameter_count(member.kernel) + 1) / len(member.data))
-        return math.sqrt((1 + share) / (1 - share))
+    def _is_ahead(self, x: np.ndarray) -> np.ndarray:
+        return (x[:, 0] > self.best.data.x[-1, 0]) & bool(self.forecasters)
 
-    @cached_property
-    def _scenarios(self) -> list[Scenario]:
+    def _scenarios(self, members: Sequence[Member]) -> list[Scenario]:
+        was_chosen = self.settings.search and not self.settings.as_published
+        plain = [Scenario(m, m.weight, m.widening if was_chosen else 1.0) for m in members]
         if self.jump is None:
-            return [
-                Scenario(member, member.weight, self._widening(member)) for member in self.members
-            ]
-        late, lasts = self.data.take(self.data.x[:, 0] >= self.jump.start), self.jump.probability
-        scenarios = []
-        for member in self.members:
-            z = TRANSFORMS[member.transform].apply(late.y) - member.offset
-            shift = float(np.mean(z - member.marginals(late.x)[0]))
-            # Even a lasting jump is not sure to keep its size.
-            shares = {0.0: 1 - lasts, 0.7: lasts / 4, 1.0: lasts / 2, 1.3: lasts / 4}
-            scenarios += [
-                Scenario(
-                    member,
-                    member.weight * share,
-                    self._widening(member),
-                    size * shift,
-                    self.jump.start,
-                )
-                for size, share in shares.items()
-            ]
-        return scenarios
+            return plain
+        return [each for scenario in plain for each in after_jump(scenario, self.jump, self.data)]

@@ -73,6 +73,11 @@ class Observations:
         gaps = np.diff(np.unique(self.x[:, column]))
         return float(np.quantile(gaps, 0.25)) if len(gaps) else 1.0
 
+    def cycles(self, column: int = 0) -> list[float]:
+        """The periods of the calendar that the rows are close and many enough to show."""
+        shortest, longest = 1.99 * self.resolution(column), 0.7 * np.ptp(self.x[:, column])
+        return [cycle for cycle in self.axes[column].cycles if shortest < cycle < longest]
+
     def encode(self, x_new: Any) -> np.ndarray:
         """New inputs as (m, d). Named columns are matched by name, and others by position."""
         table = to_frame([x_new] if pd.api.types.is_scalar(x_new) else x_new)

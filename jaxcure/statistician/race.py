@@ -20,6 +20,7 @@ from jaxcure.kernels.algebra import signature
 from jaxcure.numerics.batching import map_batched
 from jaxcure.numerics.optimise import Descent, descend, start_descent
 from jaxcure.statistician.coordinates import Coordinates, coordinates
+from jaxcure.statistician.member import Member
 from jaxcure.statistician.problem import Problem, Stage
 from jaxcure.statistician.settings import Effort
 
@@ -50,6 +51,11 @@ class Candidate:
     @cached_property
     def identity(self) -> tuple[str, str]:
         return self.problem.transform, signature(self.kernel)
+
+    def as_member(self, weight: float = 1.0) -> Member:
+        problem = self.problem
+        kernel, mean = problem.in_data_units(self.kernel), problem.mean if problem.centred else None
+        return Member(problem.data, kernel, problem.transform, mean, weight)
 
 
 class _Runner:

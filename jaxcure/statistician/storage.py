@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -19,7 +19,7 @@ from jaxcure.statistician.outliers import Jump, fitted_rows
 from jaxcure.statistician.settings import Settings
 
 FORMAT = "jaxcure-model"
-VERSION = 1
+VERSION = 2
 
 
 class _StoredMember(msgspec.Struct):
@@ -27,6 +27,7 @@ class _StoredMember(msgspec.Struct):
     transform: Literal["identity", "log"]
     mean: float | None
     weight: float
+    is_everyday: bool = False
 
 
 class _StoredModel(msgspec.Struct):
@@ -42,6 +43,8 @@ class _StoredModel(msgspec.Struct):
     """One list an input."""
     y: list[float]
     noise: list[float] | None
+    forecasters: tuple[_StoredMember, ...] = ()
+    """Version 1 has none."""
 
 
 class _File(msgspec.Struct):
@@ -55,7 +58,7 @@ class _File(msgspec.Struct):
 def save(model: Model, path: PathLike) -> None:
     data = model.data
     stored = _StoredModel(
-        [_StoredMember(str(m.kernel), m.transform, m.mean, m.weight) for m in model.members],  # type: ignore[arg-type]
+        list(map(_stored, model.members)),
         model.settings,
         model.rounds,
         model.stopped_early,
@@ -66,6 +69,7 @@ def save(model: Model, path: PathLike) -> None:
         data.x.T.tolist(),
         data.y.tolist(),
         data.noise.tolist() if data.noise.any() else None,
+        tuple(map(_stored, model.forecasters)),
     )
     body = msgspec.Raw(msgspec.json.encode(stored))
     try:
@@ -98,11 +102,29 @@ def _model(stored: _StoredModel) -> Model:
     data = Observations(stored.axes, stored.y_name, x, np.array(stored.y), noise)
     outliers = np.array(stored.outlier_rows, int)
     fitted = fitted_rows(data, outliers, stored.jump)
-    members = tuple(
-        Member(fitted, parse(m.kernel), m.transform, m.mean, m.weight) for m in stored.members
+    members, forecasters = (
+        tuple(
+            Member(fitted, parse(m.kernel), m.transform, m.mean, m.weight, m.is_everyday)
+            for m in each
+        )
+        for each in (stored.members, stored.forecasters)
     )
     return Model(
-        data, members, outliers, stored.jump, stored.rounds, stored.settings, stored.stopped_early
+        data,
+        members,
+        forecasters,
+        outliers,
+        stored.jump,
+        stored.rounds,
+        stored.settings,
+        stored.stopped_early,
+    )
+
+
+def _stored(member: Member) -> _StoredMember:
+    transform: Any = member.transform
+    return _StoredMember(
+        str(member.kernel), transform, member.mean, member.weight, member.is_everyday
     )
 
 

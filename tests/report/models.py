@@ -17,7 +17,7 @@ AWKWARD = '<script>alert("é")</script> $x_1$ 気温'
 def model_of(x, y, kernel, transform="identity"):
     data = observe(x, y)
     member = Member(data, kernel, transform, None)
-    return Model(data, (member,), np.zeros(0, int), None, (), Settings(search=False))
+    return Model(data, (member,), (), np.zeros(0, int), None, (), Settings(search=False))
 
 
 def draw(kernel, x, rng):
