@@ -6,6 +6,7 @@ benchmarks/out/features/. Finished figures are kept, so running again resumes.
 """
 
 import json
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -121,11 +122,13 @@ def input_file(name: str) -> Path:
 def measure(name: str, way: str) -> dict[str, float]:
     feature, source, (door, _, is_first) = FEATURES[name], input_file(name), way.partition("-")
     task, *flags = feature.command.split()
-    kept = FOLDER / f"{name}-cache"
-    if not (is_first or kept.exists()):
+    cache = FOLDER / f"{name}-cache"
+    if is_first:
+        shutil.rmtree(cache, ignore_errors=True)
+    elif not cache.exists():
         measure(name, "command-first")
-    with tempfile.TemporaryDirectory(dir=FOLDER) as folder:
-        report, config, empty = (Path(folder, own) for own in ("report.html", "run.toml", "cache"))
+    with tempfile.TemporaryDirectory() as folder:
+        report, config = Path(folder, "report.html"), Path(folder, "run.toml")
         keys = f"task = '{task}'\noutput = 'out'\ndata.files = '{source}'\n{feature.config}"
         config.write_text(keys)
         script = LIBRARY.format(call=feature.call, again="" if is_first else feature.call)
@@ -134,12 +137,8 @@ def measure(name: str, way: str) -> dict[str, float]:
             "config": ["-m", "jaxcure", "run", config],
             "library": ["-c", script, source, report],
         }[door]
-        printed, cache = [], str(empty if is_first else kept)
-        taken = seconds(
-            lambda: printed.append(finish([sys.executable, *arguments], JAXCURE_CACHE=cache))
-        )
-        if not kept.exists():
-            empty.rename(kept)
+        printed, command = [], [sys.executable, *arguments]
+        taken = seconds(lambda: printed.append(finish(command, JAXCURE_CACHE=str(cache))))
     inside = json.loads(printed[0]) if door == "library" else {}
     return inside | {"seconds": taken - inside.get("warm", 0)}
 

@@ -1,5 +1,7 @@
 """The `jaxcure` command. Commands import JAX only once they have something to compute."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -26,6 +28,7 @@ for command in (demo, cause, explain, forecast, run):
 
 def main() -> None:
     """Run the command line, turning bad input into one line and exit status 2."""
+    atexit.register(gc.freeze)  # collecting the libraries' objects at exit takes a quarter second
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
