@@ -17,10 +17,15 @@ from jaxcure.data.pair_sets import LabelledPair, load_pair_set
 
 REAL = ("tuebingen", "field")
 SIMULATED = ("SIM", "SIM-c", "SIM-ln", "SIM-G", "AN", "AN-s", "LS", "LS-s", "MN-U")
+HONESTY = ("Right", "Stated", "AUROC", "Decided", "Right if decided", "Stated if decided")
+
+
+def place_of(data: Path, name: str) -> Path:
+    return data / "pairs" / (name if name in REAL else f"{name}.zip")
 
 
 def load(data: Path, name: str) -> list[LabelledPair]:
-    return load_pair_set(data / "pairs" / (name if name in REAL else f"{name}.zip"))
+    return load_pair_set(place_of(data, name))
 
 
 def judged(
@@ -69,7 +74,10 @@ def honesty(cases: pd.DataFrame) -> list[str]:
 
 
 def published(data: Path, sets: list[str]) -> list[list[str]]:
-    scores = pd.read_csv(data / "pairs" / "published_scores.csv").dropna()
+    path = data / "pairs" / "published_scores.csv"
+    if not path.exists():
+        return []
+    scores = pd.read_csv(path).dropna()
     scores["suite"] = scores["suite"].str.lower().str.replace("-", "")
     rows = []
     for method, own in scores.groupby("method"):
@@ -89,9 +97,12 @@ def published(data: Path, sets: list[str]) -> list[list[str]]:
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--methods", nargs="+", default=METHODS, choices=METHODS)
-    parser.add_argument("--sets", nargs="+", default=REAL + SIMULATED, choices=REAL + SIMULATED)
+    parser.add_argument(
+        "--sets", nargs="+", choices=REAL + SIMULATED, help="by default, all present"
+    )
     options = parser.parse_args()
-    sets = {name: load(options.data, name) for name in options.sets}
+    present = [name for name in REAL + SIMULATED if place_of(options.data, name).exists()]
+    sets = {name: load(options.data, name) for name in options.sets or present or REAL}
 
     rows, honest = [], []
     for method in options.methods:
@@ -103,16 +114,7 @@ def main() -> None:
             honest = [[name, *honesty(cases)] for name, cases in results.items()]
     print_table(["Method", *sets], rows + published(options.data, list(sets)))
     if honest:
-        header = [
-            "Set",
-            "Right",
-            "Stated",
-            "AUROC",
-            "Decided",
-            "Right if decided",
-            "Stated if decided",
-        ]
-        print_table(header, honest)
+        print_table(["Set", *HONESTY], honest)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 With --batch, also time all the Tübingen pairs at the paper's setting, which is meant for a GPU.
 """
 
-import resource
 from dataclasses import replace
 
 import jax
@@ -15,10 +14,11 @@ import jaxcure
 from benchmarks import literal_sampler
 from benchmarks.cause_accuracy import load
 from benchmarks.common import argument_parser, print_table, seconds
+from benchmarks.processes import peak_megabytes
 from jaxcure.causal.cure import PRESETS, Prior, Settings, fit_theta, rescale
 from jaxcure.causal.cure.inverse import Regression, inverse_regressions
 from jaxcure.data.simulate_paper import Setting, simulate_setting
-from jaxcure.numerics.batching import core_count
+from jaxcure.numerics.cores import core_count
 
 PAPER = PRESETS["paper"]
 # Low enough to admit the smaller noise level, at which mixing is hardest.
@@ -72,7 +72,7 @@ def scaling(rows: int) -> list[str]:
 
 def memory(sweeps: int) -> list[str]:
     inverse_regressions([problem(0.45)], replace(PAPER, sweeps=sweeps, burn_in=0, repetitions=2))
-    return [f"{sweeps:,}", f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f}"]
+    return [f"{sweeps:,}", f"{peak_megabytes():.0f}"]
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 import jaxcure
-from benchmarks.cause_accuracy import honesty, judged, load
+from benchmarks.cause_accuracy import HONESTY, honesty, judged, load
 from benchmarks.common import ResultCache, argument_parser, print_table
 from jaxcure.causal import auto
 from jaxcure.causal.checks import Checks, obstacle
@@ -98,8 +98,7 @@ def main() -> None:
     for name, weight, scale in zip(auto.VOTES, factor * weights, scales, strict=True):
         print(f'"{name}": Vote({weight:.2f}, {scale:.2g}),')
     print(f"SURE_ENOUGH = {threshold:.2f}")
-    header = ["Right", "Stated", "AUROC", "Decided", "Right if decided", "Stated if decided"]
-    print_table(["Cross-validated", *header], [["field", *honesty(cross_validated(field))]])
+    print_table(["Cross-validated", *HONESTY], [["field", *honesty(cross_validated(field))]])
 
 
 if __name__ == "__main__":

@@ -1,17 +1,13 @@
-"""Time `read_table` on a million rows against `pandas.read_csv` told the date format.
+"""Time `read_table` on a million rows against `pandas.read_csv` told the date format."""
 
-python -m benchmarks.reading [--rows N] [--repeats N]
-"""
-
-import argparse
 import tempfile
-import timeit
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.common import argument_parser, seconds
 from jaxcure import read_table
 
 ISO = "%Y-%m-%d %H:%M:%S"
@@ -23,7 +19,7 @@ CASES = {  # date format, numeric columns, dialect
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argument_parser(__doc__, needs_data=False)
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--repeats", type=int, default=2)
     settings = parser.parse_args()
@@ -38,9 +34,7 @@ def main() -> None:
             ours = partial(read_table, path)
             peer = partial(pd.read_csv, path, parse_dates=[0], date_format=date_format, **dialect)
             pd.testing.assert_frame_equal(ours(), peer())
-            our_time, peer_time = (
-                min(timeit.repeat(read, number=1, repeat=settings.repeats)) for read in (ours, peer)
-            )
+            our_time, peer_time = (seconds(read, settings.repeats) for read in (ours, peer))
         print(f"{case}: {our_time:.2f} s, pandas {peer_time:.2f} s, {our_time / peer_time:.2f}x")
 
 

@@ -7,7 +7,6 @@ costs     the estimates that size batches and feed --dry-run, against measured C
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -20,6 +19,7 @@ import pandas as pd
 
 import jaxcure
 from benchmarks.common import argument_parser, print_table
+from benchmarks.processes import finish
 from jaxcure.causal import METHODS
 from jaxcure.data.simulate_paper import Setting, simulate_setting
 from jaxcure.numerics.cache import enable_compilation_cache
@@ -30,8 +30,9 @@ from jaxcure.runs.plan import make_plan
 CONFIG = 'task = "cause"\noutput = "out"\n[data]\nfiles = "pairs/*.csv"\n'
 
 IN_A_NEW_PROCESS = """
-import json, resource, sys, time
+import json, sys, time
 import jaxcure
+from benchmarks.processes import peak_megabytes
 
 def run(count):
     data = {"simulation": {"repeats": count}}
@@ -41,8 +42,7 @@ def run(count):
 run(10)
 wall, cpu = time.perf_counter(), time.process_time()
 run(int(sys.argv[2]))
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-print(json.dumps([time.perf_counter() - wall, time.process_time() - cpu, peak]))
+print(json.dumps([time.perf_counter() - wall, time.process_time() - cpu, peak_megabytes()]))
 """
 
 
@@ -94,8 +94,8 @@ def overhead(config: Path, count: int, settings: dict[str, Any]) -> None:
 def scaling(config: Path) -> None:
     rows = []
     for count in (1000, 10_000):
-        command = [sys.executable, "-c", IN_A_NEW_PROCESS, str(config), str(count)]
-        wall, cpu, peak = json.loads(subprocess.check_output(command))
+        command = [sys.executable, "-c", IN_A_NEW_PROCESS, config, count]
+        wall, cpu, peak = json.loads(finish(command))
         rows.append([count, f"{1000 * wall / count:.2f}", f"{1000 * cpu / count:.2f}", round(peak)])
     print_table(["Pairs", "Wall, ms a pair", "CPU, ms a pair", "Peak memory, MiB"], rows)
 
