@@ -15,6 +15,7 @@ import scipy.linalg  # noqa: F401  (loads the LAPACK that JAX calls, so that it 
 from threadpoolctl import ThreadpoolController
 
 from jaxcure.numerics.cores import core_count
+from jaxcure.numerics.forks import refuse_if_forked
 from jaxcure.numerics.precision import in_float64
 
 Item = TypeVar("Item")
@@ -79,6 +80,7 @@ def map_batched(
 
     `function` is jitted here and cached by identity, so pass the same object each time.
     """
+    refuse_if_forked()
     if on_cpu():
         compiled = _jitted(function)
         yield from in_threads(lambda item: _to_numpy(compiled(*shared, *item)), items)

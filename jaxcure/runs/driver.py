@@ -1,5 +1,6 @@
 """`run`: from a config to a finished run folder."""
 
+import multiprocessing
 import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -58,6 +59,8 @@ def check_hardware(plan: Plan) -> None:
     cluster, device = plan.config.cluster, plan.config.device
     if cluster and not find_spec("distributed"):
         raise InputError("[cluster] needs Dask; install jaxcure with its cluster extra")
+    if cluster and cluster.workers and multiprocessing.current_process().daemon:
+        raise InputError("a pool's worker may not start processes; leave out cluster.workers")
     if cluster and cluster.workers == "gpus":
         if device == "cpu":
             raise InputError('cluster.workers = "gpus" contradicts device = "cpu"')

@@ -10,6 +10,7 @@ import pytest
 from jaxcure.data.examples import TRAVEL
 
 CAUSE = [sys.executable, "-m", "jaxcure", "cause"]
+CONFIG = f"task = 'cause'\noutput = 'out'\ndata.files = '{TRAVEL.path}'\n"
 POOL = """
 import json, multiprocessing, sys
 import jaxcure
@@ -26,6 +27,20 @@ if __name__ == "__main__":
     jaxcure.cause(table.iloc[:, 0], table.iloc[:, 1], "reci")  # does not start JAX
     with multiprocessing.get_context(sys.argv[1]).Pool(1) as pool:
         print(json.dumps(pool.apply(work, [table])))
+"""
+LATE_FORK = """
+import multiprocessing, numpy, jaxcure
+x = numpy.arange(20.0)
+jaxcure.cause(x, x**2, "lingam")
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    for call, arguments in {
+        jaxcure.cause: [x, x**2],
+        jaxcure.run: ["run.toml", {"cluster.workers": 1}],
+    }.items():
+        try:
+            pool.apply_async(call, arguments).get(60)
+        except jaxcure.InputError as error:
+            print(error)
 """
 
 
@@ -79,10 +94,16 @@ def test_it_works_in_a_daemonic_pool_worker(tmp_path, monkeypatch, start):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "script.py").write_text(POOL)
     (tmp_path / "mine.py").write_text("def score(x, y):\n    return float(x.max() > y.max())")
-    (tmp_path / "run.toml").write_text(
-        f"task = 'cause'\noutput = 'out'\ndata.files = '{TRAVEL.path}'\n"
-        "settings.method = 'mine:score'"
-    )
+    (tmp_path / "run.toml").write_text(f"{CONFIG}settings.method = 'mine:score'")
     done = finish([sys.executable, "script.py", start])
     assert json.loads(done.stdout) == [True, 40, 0.5]
     assert done.stderr == b""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_a_worker_that_cannot_do_the_job_says_why(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "run.toml").write_text(CONFIG)
+    *analyses, run = finish([sys.executable, "-c", LATE_FORK]).stdout.splitlines()
+    assert [b"spawn" in line for line in analyses] == [True]
+    assert b"cluster.workers" in run
