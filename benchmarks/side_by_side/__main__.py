@@ -25,8 +25,10 @@ def trial(python: str, name: str, cases: list[Case]) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "cases.json"), Path(folder, "figures.json")
         source.write_text(json.dumps(cases))
+        # Idle BLAS threads spin, which would use up GPy-ABCD's allowance of CPU time.
+        settings = {"OPENBLAS_NUM_THREADS": "1"} if name == "GPy-ABCD" else {}
         start = time.time()
-        finish([python, "-m", "benchmarks.side_by_side.trial", name, source, target])
+        finish([python, "-m", "benchmarks.side_by_side.trial", name, source, target], **settings)
         figures = json.loads(target.read_text())
     figures["first"] -= start
     return figures | {"floor": floor_seconds(figures.pop("sizes"))}
