@@ -10,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,8 +24,8 @@ from jaxcure.numerics.cores import core_count
 Figures = dict[str, object]
 
 
-def gpjax_fit(table: pd.DataFrame) -> None:
-    """One fit of Lin + SE × Per + SE + WN, started at the right period."""
+def gpjax_fit(table: pd.DataFrame) -> tuple[Any, Any]:
+    """The posterior and data of one fit of Lin + SE × Per + SE + WN, from the right period."""
     import gpjax
     import jax
 
@@ -34,12 +35,13 @@ def gpjax_fit(table: pd.DataFrame) -> None:
     k = gpjax.kernels
     kernel = k.Linear() + k.RBF(lengthscale=10.0) * k.Periodic(period=1.0) + k.RBF()
     prior = gpjax.gps.Prior(kernel=kernel, mean_function=gpjax.mean_functions.Zero())
-    gpjax.fit_scipy(
+    posterior, _ = gpjax.fit_scipy(
         model=prior * gpjax.likelihoods.Gaussian(),
         objective=lambda model, data: -gpjax.objectives.conjugate_mll(model, data),
         train_data=data,
         verbose=False,
     )
+    return posterior, data
 
 
 def search(name: str, data: Path) -> Figures:

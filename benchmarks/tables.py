@@ -1,5 +1,6 @@
 """Many inputs: recovery of structure, and test error on the sets of Duvenaud et al. (2013)."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -41,22 +42,22 @@ def recovers(seed: int, effort: str) -> list[bool]:
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--effort", default="quick")
+    parser.add_argument("--sets", nargs="*", default=["simulated", *PUBLISHED_MSE])
     arguments = parser.parse_args()
     enable_compilation_cache()
     effort = arguments.effort
     cache = ResultCache(f"tables-{effort}", arguments.fresh)
-    right = [all(cache.fetch(str(seed), lambda s=seed: recovers(s, effort))) for seed in range(30)]
-    print(f"Relevant inputs and interaction both right: {sum(right)} of {len(right)}")
+    if "simulated" in arguments.sets:
+        right = [all(cache.fetch(str(seed), partial(recovers, seed, effort))) for seed in range(30)]
+        print(f"Relevant inputs and interaction both right: {sum(right)} of {len(right)}")
     rows = []
-    for name, published in PUBLISHED_MSE.items():
+    for name in (each for each in arguments.sets if each in PUBLISHED_MSE):
         folds = [
-            cache.fetch(
-                f"{name}/{fold}", lambda n=name, f=fold: fold_error(arguments.data, n, f, effort)
-            )
+            cache.fetch(f"{name}/{fold}", partial(fold_error, arguments.data, name, fold, effort))
             for fold in range(1, 11)
         ]
         squares, count = np.sum(folds, axis=0)
-        rows.append([name, f"{squares / count:.4f}", published])
+        rows.append([name, f"{squares / count:.4f}", PUBLISHED_MSE[name]])
     print_table(["Set", "MSE", "Published structure search"], rows)
 
 

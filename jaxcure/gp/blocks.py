@@ -76,6 +76,8 @@ def pack(x: np.ndarray, y: np.ndarray, noise: np.ndarray, runs: list[Run]) -> Bl
         row[block] = np.pad(members, (0, size - len(members)), mode="edge")
         present[block, : len(members)] = 1
         scored[block, len(run.given) : len(members)] = 1
+    if x.shape[1] > 1:  # so that tables of similar width share a compiled program
+        x = np.pad(x, ((0, 0), (0, -x.shape[1] % 12)))
     variance = np.where(present, noise[row] ** 2, 1.0)
     lag_index, lags = _lag_table(x[row], len(runs))
     return Blocks(

@@ -15,7 +15,7 @@ from jaxtyping import Int
 
 from jaxcure.gp.blocks import Blocks
 from jaxcure.kernels.algebra import term_count, terms
-from jaxcure.kernels.atoms import SE, WN, C
+from jaxcure.kernels.atoms import SE, WN, C, Matern12
 from jaxcure.kernels.base import Atom, Kernel, Separable, Stationary
 
 MAX_PARAMETERS = 64
@@ -36,7 +36,7 @@ class Route(IntEnum):
     POINTS = 1
     PAIRS = 2
     RADIAL = 3
-    """SE on a table's columns: a product of them costs no more than one."""
+    """SE and Matérn ½ on a table's columns: a product of them costs little more than one."""
 
 
 Kinds = tuple[tuple[type[Atom], ...], ...]
@@ -80,7 +80,7 @@ def route_kinds(atoms: Iterable[type[Atom]], blocks: Blocks) -> Kinds:
     for kind in sorted(set(atoms), key=lambda kind: kind.__qualname__):
         if kind in (WN, C) or (issubclass(kind, Stationary) and blocks.has_lags):
             routes[Route.LAGS].append(kind)
-        elif kind is SE and blocks.x.shape[-1] > 1:
+        elif kind in (SE, Matern12) and blocks.x.shape[-1] > 1:
             routes[Route.RADIAL].append(kind)
         else:
             routes[Route.POINTS if issubclass(kind, Separable) else Route.PAIRS].append(kind)

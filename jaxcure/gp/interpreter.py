@@ -9,9 +9,10 @@ from jax.lax import fori_loop
 from jaxtyping import Array, Float
 
 from jaxcure.gp.blocks import Blocks
-from jaxcure.gp.encoding import MAX_GROUPS, Kinds, Products, Program, Route
+from jaxcure.gp.encoding import Kinds, Program, Route
 from jaxcure.gp.evidence import surprise_and_gradient
 from jaxcure.gp.products import Evaluator, add_row, multiply, tabulate
+from jaxcure.gp.radial import radial_matrix, radial_table
 from jaxcure.kernels.base import Atom, Separable
 from jaxcure.numerics.linalg import cholesky, matmul
 
@@ -25,7 +26,7 @@ class _Tables(NamedTuple):
 
     profiles: Float[Array, "groups lags"]
     envelopes: Float[Array, "groups blocks rows"]
-    radial: Float[Array, "groups d_plus_1"]
+    radial: Float[Array, "groups coefficients"]
     values: Float[Array, "parameters"]
 
 
@@ -41,7 +42,7 @@ def surprise(kinds: Kinds, program: Program, blocks: Blocks, values: Array) -> t
     profiles, pull_profiles = tabulate(program.profiles, on_lags, blocks.lags.shape)
     envelopes, pull_envelopes = tabulate(program.envelopes, on_points, blocks.y.shape)
     radial, pull_radial = jax.vjp(
-        partial(_radial_table, program.radial, blocks.x.shape[-1]), values
+        partial(radial_table, kinds[Route.RADIAL], program.radial, blocks.x.shape[-1]), values
     )
     tables = _Tables(profiles, envelopes, radial, values)
 
@@ -115,27 +116,14 @@ class _Block:
         return profile.at[self.blocks.lag_index[self.number]].get(**_UNCHECKED)
 
     def _radial(self, coefficients: Array) -> Array:
-        """A product of SE factors over many columns, as one matrix product and one `exp`."""
         if not self.kinds[Route.RADIAL]:
             return jnp.ones((len(self.x), len(self.x)))
-        scaled, ones = self.x * coefficients[1:], jnp.ones(len(self.x))
-        half = (coefficients[0] - jnp.sum(scaled * self.x, axis=1)) / 2
-        left, right = jnp.column_stack([scaled, half, ones]), jnp.column_stack([self.x, ones, half])
-        return jnp.exp(matmul(left, right.T))
+        return radial_matrix(self.x, coefficients)
 
     def _times_dense(self, group: Array, matrix: Array, skip: Any = None) -> Array:
         if not self.on_pairs.branches:
             return matrix
         return multiply(self.program.dense, group, self.on_pairs, matrix, skip)
-
-
-def _radial_table(products: Products, columns: int, values: Array) -> Array:
-    """For each group's SE factors: the log of their variance, then 1/ℓ² for each column."""
-    is_member = jnp.arange(products.members.shape[1]) < products.length[:, None]
-    own = jnp.where(is_member[..., None], values[products.factors.slots[products.members, :2]], 1)
-    where = jnp.arange(MAX_GROUPS)[:, None], products.factors.column[products.members]
-    rates = jnp.zeros((MAX_GROUPS, columns)).at[where].add(is_member / own[..., 1] ** 2)
-    return jnp.column_stack([2 * jnp.log(own[..., 0]).sum(axis=1), rates])
 
 
 def _on_lags(lags: Any, atom: Atom, column: Array) -> Array:

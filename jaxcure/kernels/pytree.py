@@ -6,7 +6,7 @@ can run each other's compiled code.
 """
 
 import dataclasses
-from abc import ABC
+from abc import ABCMeta
 from typing import Any, Self, dataclass_transform
 
 import jax
@@ -17,8 +17,12 @@ def static(default: Any, *, kw_only: bool) -> Any:
     return dataclasses.field(default=default, kw_only=kw_only, metadata={"static": True})
 
 
+class _Abstract(ABCMeta):
+    __instancecheck__ = type.__instancecheck__  # no virtual subclasses, so several times faster
+
+
 @dataclass_transform(frozen_default=True, field_specifiers=(static,))
-class Pytree(ABC):  # noqa: B024
+class Pytree(metaclass=_Abstract):
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(cls, frozen=True)  # type: ignore[call-overload]
         fields = dataclasses.fields(cls)  # type: ignore[arg-type]

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import jax
@@ -15,7 +15,7 @@ from jaxcure.kernels import CP, CW, Atom, C, Kernel, parse
 from jaxcure.kernels.algebra import term_count, terms
 from jaxcure.kernels.parser import check_value
 from jaxcure.progress import Progress
-from jaxcure.statistician.averaging import weigh_forecasters, weigh_members, with_everyday_models
+from jaxcure.statistician.averaging import weigh_members, weigh_predictors
 from jaxcure.statistician.languages import LANGUAGES, Language, language_of
 from jaxcure.statistician.member import Member, given_rows
 from jaxcure.statistician.model import Model, Round
@@ -72,13 +72,13 @@ class Analysis:
             z = TRANSFORMS[members[0].transform].apply(data.y[outliers])
             outliers = outliers[is_gross(members[0], data.x[outliers], z)]
         fitted = fitted_rows(data, outliers, jump)
-        forecasters = self._forecasters(ranking, replace(members[0], data=fitted), transforms)
+        predictors = weigh_predictors(search, fitted) if self._is_free else []
         rounds = tuple(_round(field) for field in search.rounds if field)
         progress(1.0, "done")
         return Model(
             data,
             given_rows(members, fitted),
-            given_rows(forecasters, fitted),
+            given_rows(predictors, fitted),
             outliers,
             jump,
             rounds,
@@ -127,15 +127,14 @@ class Analysis:
             found = found[member.data.x[found, 0] < jump.start]
         return np.flatnonzero(data.among(member.data.take(found))) if len(found) else found, jump
 
-    def _forecasters(
-        self, ranking: Sequence[Candidate], best: Member, transforms: list[str]
-    ) -> list[Member]:
-        if not (best.data.is_series and ranking[0].problem.centred):
-            return []
-        found = weigh_forecasters(ranking)
-        if self.kernel is None and self.language is LANGUAGES["default"]:
-            found = with_everyday_models(found, best, transforms, self.settings.seed)
-        return found
+    @property
+    def _is_free(self) -> bool:
+        """Whether the user has left the form of the model to the search."""
+        return (
+            self.kernel is None
+            and self.language is LANGUAGES["default"]
+            and not self.settings.as_published
+        )
 
 
 def _valid(kernel: Kernel | str) -> Kernel:

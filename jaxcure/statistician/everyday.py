@@ -100,7 +100,7 @@ def _posterior_draws(
 def _parts(data: Observations, step: float, periods: Sequence[float]) -> Iterator[Part]:
     """Sizes are per step. Their bounds were chosen inside the training rows of M3."""
     axis, start = data.axes[0], float(data.x[0, 0])
-    yield Part([Lin(start, scale=1 / step)], 0.004, 0.15, chance=1)
+    yield Part([Lin(start, scale=1 / step)], 0.004, 0.4, chance=1)
     yield Part([RW(start, scale=step**-0.5)], 0.01, 1)
     yield Part([Matern12(steps * step) for steps in (5, 15, 45, 135)], 0.03, 2)
     bends = [Matern32(steps * step, scale=steps / math.sqrt(3)) for steps in (6, 14, 32, 72)]

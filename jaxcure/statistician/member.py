@@ -13,6 +13,7 @@ from jaxcure.gp.innovations import EXACT_ROWS, Innovations, innovations
 from jaxcure.kernels import Kernel, parameter_count
 from jaxcure.numerics.linalg import solve_lower
 from jaxcure.statistician.observations import Observations
+from jaxcure.statistician.terms import additive_terms
 from jaxcure.statistician.transforms import TRANSFORMS
 
 _POINTS_AT_ONCE = 2048
@@ -58,6 +59,10 @@ class Member:
     @property
     def is_exact(self) -> bool:
         return len(self.data) <= EXACT_ROWS
+
+    @property
+    def has_uneven_noise(self) -> bool:
+        return any(term.kind == "noise" and term.inputs for term in additive_terms(self.kernel))
 
     @property
     def widening(self) -> float:

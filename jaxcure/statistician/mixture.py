@@ -1,12 +1,14 @@
 """The predictive distribution of several models: its mean, true quantiles and paths."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from jaxcure.gp.posterior import square_root
+from jaxcure.numerics.batching import in_threads
 from jaxcure.statistician.member import Member
 from jaxcure.statistician.observations import Observations
 from jaxcure.statistician.outliers import Jump
@@ -18,6 +20,8 @@ class Scenario(NamedTuple):
 
     member: Member
     weight: float
+    spread_from: Member
+    """The model whose predictive variance is used. It has `member`'s transform."""
     widening: float
     """A factor on the predictive standard deviation."""
     shift: float = 0.0
@@ -48,10 +52,12 @@ class Mixture:
         self.floor, self.is_log = floor, np.zeros(shape, bool)
         self.weights, self.centres, self.spreads = np.zeros((3, *shape))
         for points, scenarios in groups:
-            moments = {m: m.marginals(x[points]) for m in {each.member for each in scenarios}}
+            members = list({m for each in scenarios for m in (each.member, each.spread_from)})
+            found = in_threads(partial(Member.marginals, x_new=x[points]), members)
+            moments = dict(zip(members, found, strict=True))
             for row in range(shape[0]):  # a short list repeats, without weight
                 each = scenarios[row % len(scenarios)]
-                mean, variance = moments[each.member]
+                mean, variance = moments[each.member][0], moments[each.spread_from][1]
                 self.weights[row, points] = each.weight * (row < len(scenarios))
                 self.is_log[row, points] = each.member.transform == "log"
                 self.centres[row, points] = mean + each.offset(x[points])
@@ -91,13 +97,10 @@ def sample_paths(
     paths = np.empty((count, len(x)))
     for index in np.unique(picks):
         scenario, rows = scenarios[index], np.flatnonzero(picks == index)
-        for points, posterior in scenario.member.posteriors(x):
-            mean, covariance = posterior.joint(x[points])
-            z = (
-                mean
-                + rng.standard_normal((len(rows), len(points)))
-                @ (scenario.widening * square_root(covariance)).T
-            )
-            invert = TRANSFORMS[scenario.member.transform].invert
-            paths[np.ix_(rows, points)] = invert(z + scenario.offset(x[points]))
+        z = scenario.member.marginals(x)[0] + scenario.offset(x)
+        errors = np.empty((len(rows), len(x)))
+        for points, posterior in scenario.spread_from.posteriors(x):
+            root = square_root(posterior.joint(x[points])[1])
+            errors[:, points] = rng.standard_normal((len(rows), len(points))) @ root.T
+        paths[rows] = TRANSFORMS[scenario.member.transform].invert(z + scenario.widening * errors)
     return np.maximum(paths, floor)

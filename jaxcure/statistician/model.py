@@ -39,14 +39,14 @@ class Round(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """The description is of the best model found. Predictions average `members`."""
+    """The description is of the best model found. Predictions average several."""
 
     data: Observations
     """Every valid row, also those that the fit leaves out."""
     members: tuple[Member, ...]
     """The best first. Each holds the rows that it is conditioned on."""
-    forecasters: tuple[Member, ...]
-    """If there are any, they replace `members` beyond a series' last row."""
+    predictors: tuple[Member, ...]
+    """If there are any, they replace `members` for a table and beyond a series' last row."""
     outlier_rows: np.ndarray
     """Positions in `data`."""
     jump: Jump | None
@@ -130,14 +130,16 @@ class Model:
         x = self.data.encode(x_new)
         if len(x) > MAX_PATH_POINTS:
             raise InputError(f"a path has at most {MAX_PATH_POINTS:,} points, not {len(x):,}")
-        scenarios = self._scenarios(self.forecasters if self._is_ahead(x).any() else self.members)
+        scenarios = self._scenarios(
+            self.predictors if self._is_for_predictors(x).any() else self.members
+        )
         paths = sample_paths(scenarios, x, self._floor, count, np.random.default_rng(seed))
         return pd.DataFrame(paths.T, self.data.index(x_new, x))
 
     def mixture(self, x: np.ndarray) -> Mixture:
         """The predictive distribution at encoded inputs."""
-        ahead = self._is_ahead(x)
-        sides = (~ahead, self.members), (ahead, self.forecasters)
+        ahead = self._is_for_predictors(x)
+        sides = (~ahead, self.members), (ahead, self.predictors)
         groups = [(points, self._scenarios(members)) for points, members in sides if points.any()]
         return Mixture(groups, x, self._floor)
 
@@ -152,14 +154,14 @@ class Model:
         if self.settings.finds_outliers:
             outliers, jump = review(usable[0], self.best.data, outliers, self.jump)
         fitted = fitted_rows(data, outliers, jump)
-        members, forecasters = (
-            given_rows(each, fitted) for each in (usable, given_rows(self.forecasters, data))
+        members, predictors = (
+            given_rows(each, fitted) for each in (usable, given_rows(self.predictors, data))
         )
         return replace(
             self,
             data=data,
             members=members,
-            forecasters=forecasters,
+            predictors=predictors,
             outlier_rows=outliers,
             jump=jump,
         )
@@ -216,12 +218,22 @@ class Model:
     def _floor(self) -> float:
         return 0.0 if self.nonnegative else -math.inf
 
-    def _is_ahead(self, x: np.ndarray) -> np.ndarray:
-        return (x[:, 0] > self.best.data.x[-1, 0]) & bool(self.forecasters)
+    def _is_for_predictors(self, x: np.ndarray) -> np.ndarray:
+        last = self.best.data.x[-1, 0] if self.data.is_series else -math.inf
+        return (x[:, 0] > last) & bool(self.predictors)
 
     def _scenarios(self, members: Sequence[Member]) -> list[Scenario]:
         was_chosen = self.settings.search and not self.settings.as_published
-        plain = [Scenario(m, m.weight, m.widening if was_chosen else 1.0) for m in members]
+        # Where a table's noise is uneven, even noise may give better means, but not intervals.
+        lends = (
+            members is self.predictors and not self.data.is_series and self.best.has_uneven_noise
+        )
+        plain = []
+        for member in members:
+            source = self.best if lends and member.transform == self.transform else member
+            plain.append(
+                Scenario(member, member.weight, source, source.widening if was_chosen else 1.0)
+            )
         if self.jump is None:
             return plain
         return [each for scenario in plain for each in after_jump(scenario, self.jump, self.data)]

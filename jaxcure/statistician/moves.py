@@ -26,6 +26,9 @@ class Move(NamedTuple):
     """Moves with a lower one are tried first when the budget does not cover them all."""
 
 
+Neighbours = Callable[[Kernel, Language, Starts], Iterator[Move]]
+
+
 def neighbours(kernel: Kernel, language: Language, starts: Starts) -> Iterator[Move]:
     for site in _sites(Site(kernel, lambda new: new, is_whole=True)):
         for replacement in _replacements(site, language, starts):

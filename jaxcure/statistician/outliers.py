@@ -30,8 +30,7 @@ class Jump(NamedTuple):
 
 def find_outliers(member: Member) -> np.ndarray:
     """The row numbers of a few isolated rows that lie grossly far from what the others predict."""
-    errors, spread, _ = member.innovations()
-    forwards = _robust(errors, member.data.is_series)
+    forwards = _robust(member.innovations().standardised, member.data.is_series)
     if member.data.is_series:
         # A step or a spike's neighbour surprises from one side only.
         backwards = _robust(member.innovations(backwards=True).standardised, True)
@@ -41,9 +40,10 @@ def find_outliers(member: Member) -> np.ndarray:
             (stronger > GROSS) & (weaker > GROSS / 2) & (forwards * backwards > 0)
         )
     else:
-        # A table's errors may be large in one corner of it, so they must dwarf y's own spread too.
-        usual = member.z.clip(*np.quantile(member.z, [_FEW, 1 - _FEW])).std()
-        rows = np.flatnonzero((np.abs(forwards) > GROSS) & (np.abs(errors * spread) > 3 * usual))
+        # A lone row in a steep corner of a table also surprises, so y itself must be far out.
+        low, high = np.quantile(member.z, [_FEW, 1 - _FEW])
+        is_far = np.abs(member.z - (low + high) / 2) > high - low
+        rows = np.flatnonzero((np.abs(forwards) > GROSS) & is_far)
     if len(rows) > max(5, _FEW * len(forwards)) or len(rows) > len(forwards) / 10:
         return rows[:0]
     return (

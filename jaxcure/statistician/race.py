@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import groupby
 from typing import Any
@@ -15,9 +15,10 @@ from jaxtyping import Array
 from jaxcure.gp.blocks import Blocks
 from jaxcure.gp.encoding import MAX_PARAMETERS, Kinds, Program, TooComplexError, encode
 from jaxcure.gp.interpreter import surprise
-from jaxcure.kernels import Atom, C, Cyclic, Kernel, parameter_count
+from jaxcure.kernels import Atom, C, Cyclic, Kernel, Product, parameter_count
 from jaxcure.kernels.algebra import signature
 from jaxcure.numerics.batching import map_batched
+from jaxcure.numerics.forks import refuse_if_forked
 from jaxcure.numerics.optimise import Descent, descend, start_descent
 from jaxcure.statistician.coordinates import Coordinates, coordinates
 from jaxcure.statistician.member import Member
@@ -30,6 +31,8 @@ _LOG_HANDICAP = 4.0
 """So that "multiplicative" is said only on evidence."""
 _ATOM_HANDICAP = 0.5
 """So that a constant wins a tie with an atom that merely imitates one."""
+_INTERACTION_HANDICAP = 2.0
+"""A product of slowly varying factors can imitate their sum."""
 _FEW_TURNS = 0.25
 _GPU_MATRIX_CELLS = 2**26
 
@@ -43,6 +46,8 @@ class Candidate:
     """Of the user's y, on the rows of the stage that it was last fitted on."""
     handicap: float = 0.0
     is_final: bool = False
+    depth: int = 0
+    """How many rounds of moves lie behind it."""
 
     @property
     def score(self) -> float:
@@ -51,6 +56,9 @@ class Candidate:
     @cached_property
     def identity(self) -> tuple[str, str]:
         return self.problem.transform, signature(self.kernel)
+
+    def child(self, kernel: Kernel) -> "Candidate":
+        return Candidate(self.problem, kernel, depth=self.depth + 1)
 
     def as_member(self, weight: float = 1.0) -> Member:
         problem = self.problem
@@ -63,7 +71,7 @@ class _Runner:
 
     def __init__(self, candidate: Candidate, stage: Stage) -> None:
         problem, self.stage = candidate.problem, stage
-        self.problem, self.kernel = problem, candidate.kernel
+        self.problem, self.kernel, self.depth = problem, candidate.kernel, candidate.depth
         whole = problem.complete(self.kernel)
         self.program = encode(whole, stage.kinds)
         self.coordinates = coordinates(whole, problem.resolution, with_priors=problem.centred)
@@ -87,11 +95,12 @@ class _Runner:
             for p, v in zip(self.kernel.parameters(), moved, strict=False)
         ]
         kernel, is_final = self.kernel.with_values(values), self.stage is self.problem.final
-        return Candidate(self.problem, kernel, self.bic, self.handicap, is_final)
+        return Candidate(self.problem, kernel, self.bic, self.handicap, is_final, self.depth)
 
 
 def race(field: Sequence[Candidate], effort: Effort, deadline: float = math.inf) -> list[Candidate]:
     """Fit the field, best first. Only those with `is_final` are comparable between races."""
+    refuse_if_forked()
     runners = _enter(field, lambda problem: problem.screen)
     fallen: list[_Runner] = []
     for evaluations, survivors in effort.heats:
@@ -107,6 +116,17 @@ def race(field: Sequence[Candidate], effort: Effort, deadline: float = math.inf)
         runners = runners[:1]
     finalists = _advance(runners, effort.final, math.inf)
     return [runner.candidate() for runner in finalists + fallen]
+
+
+def best_of_each(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """The best comparable fit of each structure, best first, at the least depth that had it."""
+    best: dict[tuple[str, str], Candidate] = {}
+    for candidate in sorted(candidates, key=lambda each: each.score):
+        if candidate.is_final:
+            leader = best.setdefault(candidate.identity, candidate)
+            if candidate.depth < leader.depth:
+                best[candidate.identity] = replace(leader, depth=candidate.depth)
+    return list(best.values())
 
 
 def _enter(field: Sequence[Candidate], stage_of: Callable[[Problem], Stage]) -> list[_Runner]:
@@ -160,9 +180,12 @@ def _handicap(problem: Problem, kernel: Kernel, rows: int) -> float:
     # Almost any curve can be passed off as two or three turns of a cycle.
     picked = sum(1 + (cycle.period > _FEW_TURNS) for cycle in free)
     count = parameter_count(kernel) + 1
+    products = [node for node in kernel.walk() if isinstance(node, Product)]
+    joined = sum(len({factor.column for factor in each.operands}) - 1 for each in products)
     return (
         picked * math.log(rows)
         + shapes * (_ATOM_HANDICAP + 1.5 * math.log(len(problem.data.axes)))
+        + joined * _INTERACTION_HANDICAP
         + 2 * count * (count + 1) / max(rows - count - 1, 2)  # AICc's correction for few rows
         + _LOG_HANDICAP * (problem.transform == "log")
     )

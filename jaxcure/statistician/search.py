@@ -9,18 +9,22 @@ import numpy as np
 from jaxcure.errors import InputError
 from jaxcure.kernels import RW, C, Cyclic, Kernel, Lin, Per, Role, Sum, expand, simplify
 from jaxcure.kernels.algebra import signature
-from jaxcure.progress import Progress
+from jaxcure.progress import Progress, silent
+from jaxcure.statistician.hedging import hedges
 from jaxcure.statistician.hints import first_hints, residual_hints
 from jaxcure.statistician.languages import Language
-from jaxcure.statistician.moves import Move, has_noise, neighbours
+from jaxcure.statistician.moves import Move, Neighbours, has_noise, neighbours
 from jaxcure.statistician.problem import EXACT_FIT_ROWS, Problem
-from jaxcure.statistician.race import Candidate, race
+from jaxcure.statistician.race import Candidate, best_of_each, race
 from jaxcure.statistician.settings import EFFORTS, Settings
 from jaxcure.statistician.starts import Starts
-from jaxcure.statistician.table_moves import table_neighbours
+from jaxcure.statistician.table_moves import noise_neighbours, table_hedges, table_neighbours
 
 _WORTHWHILE_GAIN = 0.5
 _LONG_CYCLE_STEPS = 80
+_TABLE_ROUNDS = 7
+"""More than a series has, as each input needs a move or two of its own."""
+_NOISE_ROUNDS = 2
 
 
 class Search:
@@ -33,20 +37,13 @@ class Search:
         self.effort, self.deadline = EFFORTS[settings.effort].for_rows(len(problems[0])), deadline
         self.rounds: list[list[Candidate]] = []
         """The candidates of each round, best first."""
-        self._neighbours = neighbours if problems[0].data.is_series else table_neighbours
-        if not problems[0].data.is_series:  # each input needs a move or two of its own
-            self.effort = self.effort._replace(rounds=self.effort.rounds + 5)
         self._rng = np.random.default_rng(settings.seed)
         self._first_hints = {problem: first_hints(problem) for problem in problems}
 
     @property
     def ranking(self) -> list[Candidate]:
         """The best fit of each structure, best first."""
-        comparable = (each for field in self.rounds for each in field if each.is_final)
-        best: dict[tuple[str, str], Candidate] = {}
-        for candidate in sorted(comparable, key=lambda each: each.score):
-            best.setdefault(candidate.identity, candidate)
-        return list(best.values())
+        return best_of_each(each for field in self.rounds for each in field)
 
     def begin(self, kernel: Kernel | None) -> None:
         """Fit the user's kernel, or else the language's starting kernels."""
@@ -61,9 +58,8 @@ class Search:
                 for template in self.language.starts
                 for rank, start in enumerate(starts.whole(template))
             ]
-            field += self._field(
-                problem, moves, max(len(self.language.starts), self.effort.field // 3)
-            )
+            size = max(len(self.language.starts), self.effort.field // 3)
+            field += [Candidate(problem, each) for each in self._field(problem, moves, size)]
         self.rounds.append(race(field, self.effort, self.deadline) or race(field, self.effort))
         if not self.ranking:
             raise InputError(
@@ -72,20 +68,31 @@ class Search:
 
     def grow(self, progress: Progress) -> None:
         """Try the neighbours of the best kernel, until they stop being better."""
+        if self.problems[0].data.is_series:
+            self._climb(neighbours, self.effort.rounds, self.effort.patience, progress)
+            return
+        self._climb(
+            table_neighbours, self.effort.rounds + _TABLE_ROUNDS, self.effort.patience, progress
+        )
+        self._climb(noise_neighbours, _NOISE_ROUNDS, 1, silent)
+
+    def _climb(self, moves: Neighbours, rounds: int, patience: int, progress: Progress) -> None:
         misses = 0
-        for done in range(self.effort.rounds):
-            if misses >= self.effort.patience or time.monotonic() > self.deadline:
+        for done in range(rounds):
+            if misses >= patience or time.monotonic() > self.deadline:
                 return
             ranking = self.ranking
             best = ranking[0]
-            progress((done + 1) / (self.effort.rounds + 1), best.kernel.structure)
+            progress((done + 1) / (rounds + 1), best.kernel.structure)
             # After a miss, a runner-up may have a better way forward.
             parents = ranking[: misses + 1]
             starts = [self._starts_from(parent) for parent in parents]
             field = [
                 child
                 for parent, own in zip(parents, starts, strict=True)
-                for child in self._children(parent, own, len(parents))
+                for child in self._children(
+                    parent, moves(parent.kernel, self.language, own), len(parents)
+                )
             ]
             ranked = race(field, self.effort, self.deadline)
             if cycles := self._long_cycles(best, starts[0]):
@@ -93,6 +100,25 @@ class Search:
                 ranked.sort(key=lambda each: (not each.is_final, each.score))
             self.rounds.append(ranked)
             misses = 0 if self.ranking[0].score < best.score - _WORTHWHILE_GAIN else misses + 1
+
+    def hedged(self) -> list[Candidate]:
+        """Fits of the leaders' safer cousins, which serve predictions but not the ranking."""
+        is_series = self.problems[0].data.is_series
+        parents = self.ranking[:1]
+        if is_series and len(self.problems[0]) <= EXACT_FIT_ROWS:
+            parents = best_of_each(
+                [*self.ranking[:2], *(field[0] for field in self.rounds[:2] if field)]
+            )
+        field: dict[object, Candidate] = {}
+        for parent in parents:
+            starts = Starts(parent.problem, self._first_hints[parent.problem], self._rng)
+            for kernel in (hedges if is_series else table_hedges)(parent.kernel, starts):
+                cousin = Candidate(
+                    parent.problem, self._tidy(kernel, parent.problem), depth=parent.depth
+                )
+                field.setdefault(cousin.identity, cousin)
+        effort = self.effort._replace(heats=(), finalists=4)
+        return [each for each in race(list(field.values()), effort, self.deadline) if each.is_final]
 
     def _starts_from(self, parent: Candidate) -> Starts:
         problem = parent.problem
@@ -112,24 +138,24 @@ class Search:
             and cycle.period > _LONG_CYCLE_STEPS * problem.resolution[0]
             and all(abs(cycle.period / period - 1) > 0.05 for period in own)
         ]
-        return [Candidate(problem, parent.kernel + cycle) for cycle in new[:1]]
+        return [parent.child(parent.kernel + cycle) for cycle in new[:1]]
 
-    def _children(self, parent: Candidate, starts: Starts, parents: int) -> list[Candidate]:
-        problem, moves = parent.problem, self._neighbours(parent.kernel, self.language, starts)
-        unmoved = [Candidate(each, parent.kernel) for each in self.problems]
-        return unmoved + self._field(problem, moves, self.effort.field // parents)
+    def _children(self, parent: Candidate, moves: Iterable[Move], parents: int) -> list[Candidate]:
+        unmoved = [Candidate(each, parent.kernel, depth=parent.depth) for each in self.problems]
+        moved = self._field(parent.problem, moves, self.effort.field // parents)
+        return unmoved + [parent.child(kernel) for kernel in moved]
 
-    def _field(self, problem: Problem, moves: Iterable[Move], size: int) -> list[Candidate]:
-        """Up to `size` distinct candidates, drawn with a bias towards the likelier moves."""
+    def _field(self, problem: Problem, moves: Iterable[Move], size: int) -> list[Kernel]:
+        """Up to `size` distinct kernels, drawn with a bias towards the likelier moves."""
         drawn = sorted(moves, key=lambda move: move.rarity + 0.8 * self._rng.random())
-        field: dict[object, Candidate] = {}
+        field: dict[object, Kernel] = {}
         for move in drawn:
             if len(field) == size:
                 break
             kernel = self._tidy(move.kernel, problem)
             # Without noise a fit is brittle, but the published search allowed it.
             if has_noise(kernel) or problem.noise.all() or self.settings.as_published:
-                field.setdefault(_start_key(kernel), Candidate(problem, kernel))
+                field.setdefault(_start_key(kernel), kernel)
         return list(field.values())
 
     def _tidy(self, kernel: Kernel, problem: Problem) -> Kernel:

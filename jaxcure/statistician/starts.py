@@ -55,6 +55,10 @@ class Starts:
         """A new term that varies from row to row, larger than what the model does not explain."""
         return self._term(template, None, reach=0.0, fraction=1.5)
 
+    def slow(self, template: Kernel, fraction: float = 1) -> Kernel:
+        """A new term that varies over much of the span."""
+        return self._term(template, None, 0.7, fraction)
+
     def factor(self, template: Kernel, any_length: bool = False) -> Iterator[Kernel]:
         """A new part of about unit size. It varies slowly, unless it may have `any_length`."""
         for period in self._periods_for(template):

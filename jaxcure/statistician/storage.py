@@ -43,7 +43,7 @@ class _StoredModel(msgspec.Struct):
     """One list an input."""
     y: list[float]
     noise: list[float] | None
-    forecasters: tuple[_StoredMember, ...] = ()
+    predictors: tuple[_StoredMember, ...] = ()
     """Version 1 has none."""
 
 
@@ -69,7 +69,7 @@ def save(model: Model, path: PathLike) -> None:
         data.x.T.tolist(),
         data.y.tolist(),
         data.noise.tolist() if data.noise.any() else None,
-        tuple(map(_stored, model.forecasters)),
+        tuple(map(_stored, model.predictors)),
     )
     body = msgspec.Raw(msgspec.json.encode(stored))
     try:
@@ -102,17 +102,17 @@ def _model(stored: _StoredModel) -> Model:
     data = Observations(stored.axes, stored.y_name, x, np.array(stored.y), noise)
     outliers = np.array(stored.outlier_rows, int)
     fitted = fitted_rows(data, outliers, stored.jump)
-    members, forecasters = (
+    members, predictors = (
         tuple(
             Member(fitted, parse(m.kernel), m.transform, m.mean, m.weight, m.is_everyday)
             for m in each
         )
-        for each in (stored.members, stored.forecasters)
+        for each in (stored.members, stored.predictors)
     )
     return Model(
         data,
         members,
-        forecasters,
+        predictors,
         outliers,
         stored.jump,
         stored.rounds,

@@ -68,6 +68,27 @@ def over_columns(language: Language, data: Observations) -> Language:
     )
 
 
+def table_hedges(kernel: Kernel, starts: Starts) -> Iterator[Kernel]:
+    """Models that keep every input, as real tables have many effects too weak for BIC."""
+    data = starts.problem.data
+    columns = sorted(_most_promising(data))
+    smooth, rough = ([_on_column(atom, c, data) for c in columns] for atom in (SE(), Matern12()))
+    noise = [term for term in Sum.split(kernel) if _is_noise(Product.split(term))]
+    effects = [term for term in Sum.split(kernel) if term not in noise]
+    lines = [factor for term in noise for factor in Product.split(term) if isinstance(factor, Lin)]
+    for factors in (smooth, rough):
+        everything = starts.slow(Product.of(factors))
+        alone = [everything]
+        if factors is smooth and len(columns) <= _MOST_IN_BOTH:
+            alone += [starts.slow(each, 0.3) for each in rough]
+        yield Sum.of([*alone, starts.slow(WN())])
+        yield Sum.of([*effects, amplify(everything, 0.3), starts.slow(WN())])
+        if lines:  # where the noise is large, effects tend to be too
+            size = typical_size(Product.of(lines))
+            uneven = amplify(Product.of([everything, *lines]), 0.5 / size)
+            yield Sum.of([amplify(everything, 0.5), uneven, *noise])
+
+
 def table_neighbours(kernel: Kernel, language: Language, starts: Starts) -> Iterator[Move]:
     terms = [Product.split(term) for term in Sum.split(kernel)]
     used = {atom.column for atom in kernel.walk() if _is_input(atom)}
@@ -76,11 +97,25 @@ def table_neighbours(kernel: Kernel, language: Language, starts: Starts) -> Iter
         yield from ranked((kernel + new for new in starts.addend(template)), 0.3, step=1.2)
 
     for index, term in enumerate(terms):
-        others, whole = Sum.split(kernel)[:index] + Sum.split(kernel)[index + 1 :], Product.of(term)
+        others = Sum.split(kernel)[:index] + Sum.split(kernel)[index + 1 :]
         if others:
             yield Move(Sum.of(others), -0.5)
-        for new, rarity in _edits(term, used, language, starts):
-            yield Move(Sum.of([*others, new]), rarity + isinstance(whole, WN))
+        if not _is_noise(term):
+            edits = _edits(term, used, language, starts)
+            yield from (Move(Sum.of([*others, new]), rarity) for new, rarity in edits)
+
+
+def noise_neighbours(kernel: Kernel, language: Language, starts: Starts) -> Iterator[Move]:
+    """Noise that varies with the inputs. It comes last, or it would hide effects yet unfound."""
+    for noise in (term for term in Sum.split(kernel) if _is_noise(Product.split(term))):
+        others = [term for term in Sum.split(kernel) if term is not noise]
+        for template in (each for each in language.factors if isinstance(each, Lin)):
+            varied = (Sum.of([*others, noise * new]) for new in starts.factor(template))
+            yield from ranked(varied, 0)
+
+
+def _is_noise(term: tuple[Kernel, ...]) -> bool:
+    return any(isinstance(factor, WN) for factor in term)
 
 
 def _edits(

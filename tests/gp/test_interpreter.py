@@ -17,6 +17,7 @@ from jaxcure.kernels import (
     SE,
     WN,
     C,
+    Cat,
     Cos,
     Lin,
     Matern12,
@@ -96,8 +97,9 @@ def test_many_columns_under_vmap(float64):
     field = [
         parse("SE(scale=2) * SE(lengthscale=0.4, column=2) + Lin(column=1) + WN"),
         parse("SE(column=1) * Lin * Matern12 + C"),
+        parse("Matern12 * Matern12(lengthscale=2, column=2) * SE(column=2) + Cat(column=1) * SE"),
     ]
-    kinds = route_kinds([SE, Lin, WN, C, Matern12], blocks)
+    kinds = route_kinds([SE, Lin, WN, C, Matern12, Cat], blocks)
     programs = jax.tree.map(lambda *parts: np.stack(parts), *(encode(k, kinds) for k in field))
     values = np.array([np.resize(jax.tree.leaves(k), MAX_PARAMETERS) for k in field])
     found, gradients = jax.jit(jax.vmap(partial(surprise, kinds), (0, None, 0)))(

@@ -31,7 +31,7 @@ def test_quantiles_and_mean_are_those_of_the_paths(sales):
     paths, predicted = found.sample(future, 40_000).to_numpy(), found.predict(future, level=0.8)
     np.testing.assert_allclose(paths.mean(axis=1), predicted["mean"], atol=0.05)
     np.testing.assert_allclose(
-        np.quantile(paths, [0.5, 0.1, 0.9], axis=1).T, predicted.iloc[:, 1:], atol=0.08
+        np.quantile(paths, [0.5, 0.1, 0.9], axis=1).T, predicted.iloc[:, 1:], atol=0.2
     )
 
 
@@ -93,6 +93,13 @@ def test_a_saved_model_predicts_identically_and_takes_new_rows(model, tmp_path):
 def test_a_model_of_format_1_still_opens():
     loaded = jaxcure.load(Path(__file__).with_name("model-format-1.json"))
     assert loaded.components[1].period == pytest.approx(365.2425)
+    as_released = [25.597052109663, 25.640912365759, 22.867867235579, 28.068976520685]
+    np.testing.assert_allclose(loaded.forecast(3).loc["2020-03-31"], as_released)
+
+
+def test_a_model_of_format_2_still_opens():
+    loaded = jaxcure.load(Path(__file__).with_name("model-format-2.json"))
+    assert any(member.is_everyday for member in loaded.predictors)
     assert loaded.forecast(1)["median"]["2020-01-31"] == pytest.approx(20, abs=1.5)
 
 

@@ -1,0 +1,63 @@
+"""What makes a kernel a safe forecaster, which BIC cannot see.
+
+The likelihood judges one step ahead. It flatters smooth curves, which then carry a passing slope
+too far, and it will not pay for a slow drift or wander that dominates many steps ahead.
+"""
+
+from collections.abc import Iterator
+
+from jaxcure.kernels import RW, SE, WN, Kernel, Lin, Matern12, Matern32, Matern52, Sum
+from jaxcure.kernels.algebra import terms
+from jaxcure.statistician.moves import has_noise
+from jaxcure.statistician.starts import Starts
+from jaxcure.statistician.terms import Term
+
+_SMOOTH_TREND = 30.0
+_NO_DRIFT = 16.0
+_NO_WANDER = 10.0
+_FRAGILE = 12.0
+
+
+def forecast_handicap(kernel: Kernel) -> float:
+    """In BIC's units. The sizes were chosen inside the training rows of M3."""
+    signal = [term for term in _terms(kernel) if term.kind != "noise"]
+    return (
+        _SMOOTH_TREND * any(map(_is_smooth_trend, signal))
+        + _NO_DRIFT * (not any(map(_is_drift, signal)))
+        + _NO_WANDER * (not any(map(_is_wander, signal)))
+        + _FRAGILE * any(term.edges for term in signal)
+        + _FRAGILE * any(term.all(Lin) and term.kind != "trend" for term in signal)
+    )
+
+
+def hedges(kernel: Kernel, starts: Starts) -> Iterator[Kernel]:
+    """The kernel with a drift and a wander in place of its smooth trends."""
+    kept = [term for term in Sum.split(kernel) if not any(map(_is_smooth_trend, _terms(term)))]
+    rest = Sum.of(kept if any(map(has_noise, kept)) else [*kept, starts.brief(WN())])
+    remaining = _terms(rest)
+    if not any(map(_is_drift, remaining)):
+        rest += starts.slow(Lin())
+    if any(map(_is_wander, remaining)):
+        yield rest
+    for wander in (RW, Matern12):
+        if not any(isinstance(term, wander) for term in kept):
+            yield rest + starts.slow(wander())
+
+
+def _terms(kernel: Kernel) -> list[Term]:
+    return [Term(factors) for factors in terms(kernel)]
+
+
+def _is_smooth_trend(term: Term) -> bool:
+    if term.kind == "trend":
+        return len(term.all(Lin)) > 1
+    is_smooth = any(isinstance(shape, SE | Matern32 | Matern52) for shape in term.shapes)
+    return term.kind == "variation" and is_smooth and not _is_wander(term)
+
+
+def _is_drift(term: Term) -> bool:
+    return term.kind == "trend" and len(term.all(Lin)) == 1
+
+
+def _is_wander(term: Term) -> bool:
+    return term.kind == "variation" and any(isinstance(s, RW | Matern12) for s in term.shapes)
