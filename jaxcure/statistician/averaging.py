@@ -19,7 +19,7 @@ from jaxcure.statistician.transforms import TRANSFORMS
 _TEMPERATURE = 5.0
 """Plain BIC weights are overconfident: every model is wrong, and was chosen on these rows."""
 _SHORT_ROWS = 120
-_EVERYDAY_SHARE = 0.5
+_EVERYDAY_SHARE = 0.55
 _FLATTERY = 16.0
 """In nats: the lead over the everyday models that a search's winner gets by having been fitted."""
 _TOLERATED_LAG = 1.5

@@ -15,6 +15,7 @@ from jaxcure.data.horizon import MONTH
 from jaxcure.gp import OnHost
 from jaxcure.kernels import RW, WN, C, Cos, Cyclic, Kernel, Lin, Matern12, Matern32, Per, Sum
 from jaxcure.kernels.units import amplify
+from jaxcure.numerics.batching import in_threads
 from jaxcure.numerics.linalg import cholesky, solve_lower
 from jaxcure.statistician.axes import Dates
 from jaxcure.statistician.member import Member
@@ -29,7 +30,7 @@ _DISCOUNT = 0.985
 """Each row counts this much less than the next: the recent past says most about what comes."""
 _TEMPERATURE = 1.3
 _OPTIONAL = 0.7
-_MATRIX_CELLS = 2**20
+_DRAWS_AT_ONCE = 32
 
 
 class Part(NamedTuple):
@@ -80,12 +81,21 @@ def _posterior_draws(
     z, _, jacobians = np.stack([TRANSFORMS[t].forward(data.y, data.noise) for t in transforms], 2)
     means, recency = z.mean(axis=0), _recency(len(data))
 
-    # Only proportions are drawn: the overall variance has a closed-form estimate.
-    variances, surprises = np.zeros((2, _DRAWS, len(transforms)))
-    for draw, factor in enumerate(_factors(forms, sizes, data.x)):
-        variances[draw] = recency @ solve_lower(factor, z - means) ** 2 / recency.sum()
-        surprises[draw] = recency @ np.log(factor.diagonal())
-    surprises += recency.sum() * (1 + np.log(2 * math.pi * variances)) / 2 - recency @ jacobians
+    grams = np.stack([OnHost(form).gram(data.x).ravel() for form in forms])
+
+    def assess(some: np.ndarray) -> np.ndarray:
+        """Only proportions are drawn: the overall variance has a closed-form estimate."""
+        factors = map(cholesky, (some**2 @ grams).reshape(-1, len(data), len(data)))
+        rows = [
+            np.hstack([np.log(f.diagonal())[:, None], solve_lower(f, z - means) ** 2])
+            for f in factors
+        ]
+        return recency @ np.stack(rows)
+
+    sums = np.vstack(list(in_threads(assess, np.split(sizes, _DRAWS // _DRAWS_AT_ONCE))))
+    variances = sums[:, 1:] / recency.sum()
+    surprises = recency.sum() * (1 + np.log(2 * math.pi * variances)) / 2
+    surprises += sums[:, :1] - recency @ jacobians
 
     members = []
     for place, weight in _resampled(-surprises.ravel() / _TEMPERATURE):
@@ -100,18 +110,26 @@ def _posterior_draws(
 def _parts(data: Observations, step: float, periods: Sequence[float]) -> Iterator[Part]:
     """Sizes are per step. Their bounds were chosen inside the training rows of M3."""
     axis, start = data.axes[0], float(data.x[0, 0])
-    yield Part([Lin(start, scale=1 / step)], 0.004, 0.4, chance=1)
-    yield Part([RW(start, scale=step**-0.5)], 0.01, 1)
-    yield Part([Matern12(steps * step) for steps in (5, 15, 45, 135)], 0.03, 2)
-    bends = [Matern32(steps * step, scale=steps / math.sqrt(3)) for steps in (6, 14, 32, 72)]
+    yield Part([Lin(location=start, scale=1 / step)], 0.004, 0.4, chance=1)
+    yield Part([RW(origin=start, scale=step**-0.5)], 0.01, 1)
+    yield Part([Matern12(lengthscale=steps * step) for steps in (5, 15, 45, 135)], 0.03, 2)
+    bends = [
+        Matern32(lengthscale=steps * step, scale=steps / math.sqrt(3)) for steps in (6, 14, 32, 72)
+    ]
     yield Part(bends, 0.002, 0.3)
     for period in periods:
-        seasons = [Per(period, shape) for shape in (0.22, 0.5, 1.1)]
+        seasons = [Per(period=period, lengthscale=shape) for shape in (0.22, 0.5, 1.1)]
         yield Part(seasons, 0.02, 6, chance=0.6)
-        drifting = [each * Matern12(turns * period) for each in seasons for turns in (2.5, 8, 25)]
+        drifting = [
+            each * Matern12(lengthscale=turns * period)
+            for each in seasons
+            for turns in (2.5, 8, 25)
+        ]
         yield Part(drifting, 0.02, 4, chance=0.6)
     if isinstance(axis, Dates) and math.isclose(step, MONTH):
-        yield Part([Cos(7.0)], 0.02, 0.5)  # months differ in how many of each weekday they hold
+        yield Part(
+            [Cos(period=7.0)], 0.02, 0.5
+        )  # months differ in how many of each weekday they hold
     yield Part([C()], 300, 300, chance=1)
     yield Part([WN()], 0.1, 1, chance=1)
 
@@ -121,13 +139,6 @@ def _draw_sizes(part: Part, rng: np.random.Generator) -> np.ndarray:
     spread, presence, form = (rng.permutation(_DRAWS) / _DRAWS for _ in range(3))
     size = part.smallest * (part.largest / part.smallest) ** spread * (presence < part.chance)
     return size[:, None] * np.eye(len(part.forms))[(form * len(part.forms)).astype(int)]
-
-
-def _factors(forms: Sequence[Kernel], sizes: np.ndarray, x: np.ndarray) -> Iterator[np.ndarray]:
-    """Each draw's Cholesky factor. Covariances are linear in the squared sizes."""
-    grams = np.stack([OnHost(form).gram(x).ravel() for form in forms])
-    for some in np.array_split(sizes, math.ceil(len(sizes) * grams.shape[1] / _MATRIX_CELLS)):
-        yield from map(cholesky, (some**2 @ grams).reshape(-1, len(x), len(x)))
 
 
 def _recency(rows: int) -> np.ndarray:

@@ -14,6 +14,9 @@ from jaxcure.statistician.observations import Observations
 from jaxcure.statistician.outliers import Jump
 from jaxcure.statistician.transforms import TRANSFORMS
 
+_NEWTON_STEPS = 12
+_MOST_STEPS = 76
+
 
 class Scenario(NamedTuple):
     """One model, perhaps with its level moved by `shift` from `shift_start` on."""
@@ -63,30 +66,43 @@ class Mixture:
                 self.centres[row, points] = mean + each.offset(x[points])
                 self.spreads[row, points] = np.maximum(each.widening * np.sqrt(variance), 1e-150)
 
-    def cdf(self, y: np.ndarray) -> np.ndarray:
-        z = np.where(self.is_log, np.log(np.maximum(y, 1e-300)), y)
-        return np.sum(self.weights * ndtr((z - self.centres) / self.spreads), axis=0)
-
     def quantile(self, probability: float) -> np.ndarray:
+        """By Newton's method, which bisects instead where it would leave its bracket or crawl."""
         own = self.centres + ndtri(probability) * self.spreads
         own = np.where(self.is_log, TRANSFORMS["log"].invert(own), own)
         low, high = own.min(axis=0), own.max(axis=0)
-        for _ in range(64):
-            middle = (low + high) / 2
-            below = self.cdf(middle) < probability
-            low, high = np.where(below, middle, low), np.where(below, high, middle)
-        return np.maximum(high, self.floor)
+        y, points = own[self.weights.argmax(axis=0), np.arange(len(low))], np.arange(len(low))
+        for step in range(_MOST_STEPS):
+            below, density = self._cdf_and_density(y[points], points)
+            is_open = np.abs(below - probability) > 1e-12
+            if not len(points := points[is_open]):
+                break
+            now, excess = y[points], below[is_open] - probability
+            low[points] = np.where(excess < 0, now, low[points])
+            high[points] = np.where(excess < 0, high[points], now)
+            guess = now - excess / np.maximum(density[is_open], 1e-300)
+            is_sound = (low[points] < guess) & (guess < high[points]) & (step < _NEWTON_STEPS)
+            y[points] = np.where(is_sound, guess, (low[points] + high[points]) / 2)
+        return np.maximum(y, self.floor)
+
+    def _cdf_and_density(self, y: np.ndarray, points: np.ndarray) -> np.ndarray:
+        is_log, spreads, positive = self.is_log[:, points], self.spreads[:, points], y.clip(1e-100)
+        errors = (np.where(is_log, np.log(positive), y) - self.centres[:, points]) / spreads
+        densities = _normal_density(errors) / spreads / np.where(is_log, positive, 1)
+        return np.sum(self.weights[:, points] * [ndtr(errors), densities], axis=1)
 
     def mean(self) -> np.ndarray:
         plain = self.centres
         if self.floor == 0:
-            ratio = (plain / self.spreads).clip(-1e9, 1e9)
-            plain = plain * ndtr(ratio) + self.spreads * np.exp(-(ratio**2) / 2) / np.sqrt(
-                2 * np.pi
-            )
+            ratio = plain / self.spreads
+            plain = plain * ndtr(ratio) + self.spreads * _normal_density(ratio)
         logged = TRANSFORMS["log"].invert(self.centres + self.spreads**2 / 2)
         means = np.where(self.is_log, logged, plain)
         return np.maximum(np.sum(self.weights * means, axis=0), self.floor)
+
+
+def _normal_density(z: np.ndarray) -> np.ndarray:
+    return np.exp(-(z.clip(-1e9, 1e9) ** 2) / 2) / np.sqrt(2 * np.pi)
 
 
 def sample_paths(

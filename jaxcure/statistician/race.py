@@ -181,7 +181,7 @@ def _handicap(problem: Problem, kernel: Kernel, rows: int) -> float:
     picked = sum(1 + (cycle.period > _FEW_TURNS) for cycle in free)
     count = parameter_count(kernel) + 1
     products = [node for node in kernel.walk() if isinstance(node, Product)]
-    joined = sum(len({factor.column for factor in each.operands}) - 1 for each in products)
+    joined = 0 if problem.data.is_series else sum(len(each.operands) - 1 for each in products)
     return (
         picked * math.log(rows)
         + shapes * (_ATOM_HANDICAP + 1.5 * math.log(len(problem.data.axes)))
