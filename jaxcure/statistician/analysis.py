@@ -18,6 +18,7 @@ from jaxcure.progress import Progress
 from jaxcure.statistician.averaging import weigh_members, weigh_predictors
 from jaxcure.statistician.languages import LANGUAGES, Language, language_of
 from jaxcure.statistician.member import Member, given_rows
+from jaxcure.statistician.missing import with_gaps_as_noise
 from jaxcure.statistician.model import Model, Round
 from jaxcure.statistician.observations import Observations
 from jaxcure.statistician.outliers import Jump, find_jump, find_outliers, fitted_rows, is_gross
@@ -55,6 +56,9 @@ class Analysis:
         transforms = self._transforms(data)
         outliers, jump = np.zeros(0, int), None
         progress(0.0, "fitting the starting kernels")
+        if data.missing_cells(data.x).any():
+            first = self._begin(data, transforms, deadline).ranking[0]
+            data = with_gaps_as_noise(data, first.as_member())
         for passes_left in reversed(range(_OUTLIER_PASSES if self.settings.finds_outliers else 1)):
             search = self._begin(fitted_rows(data, outliers, jump), transforms, deadline)
             if not passes_left:

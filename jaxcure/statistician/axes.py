@@ -13,6 +13,7 @@ from jaxcure.errors import InputError
 
 _DAY = np.timedelta64(86_400_000_000, "us")
 _EPOCH = np.datetime64(0, "us")
+_HAIR = math.pi * 1e-9
 
 
 class Axis(msgspec.Struct, frozen=True, tag_field="kind"):
@@ -45,6 +46,8 @@ class Numbers(Axis, frozen=True, tag="numbers"):
     unit: str | None = None
     fill: float = 0.0
     """Stands in for a missing cell."""
+    fill_is_unique: bool = False
+    """Whether `fill` is set a hair off the median, so that it marks a missing cell."""
 
     def encode(self, column: pd.Series) -> np.ndarray:
         if column.dtype.kind != "f":
@@ -158,7 +161,8 @@ def axis_of(column: pd.Series, unit: str | None = None) -> AnyAxis:
     nameless = re.fullmatch("x|t|time|date|ds|index", name.lower())
     if re.search("year", name.lower()) or (nameless and 1200 <= known.min() <= known.max() <= 2100):
         unit = unit or "years"
-    return Numbers(name, unit, float(known.median()))
+    fill = known.median() + _HAIR * (known.max() - known.min())
+    return Numbers(name, unit, float(fill), bool((known != fill).all()))
 
 
 def _date_axis(name: str, dates: pd.DatetimeIndex) -> Dates:

@@ -1,11 +1,17 @@
 """A term of a many-input model in plain English. It speaks of association, never of cause."""
 
+import math
+
 import numpy as np
 
 from jaxcure.kernels import Lin
 from jaxcure.statistician.axes import Categories
 from jaxcure.statistician.evidence import Evidence
 from jaxcure.statistician.phrases import amount, listed, spread
+
+_AVERAGED_ROWS = 150
+_WORTH_SAYING = 0.3
+"""Of the term's own standard deviation."""
 
 
 def describe_effect(evidence: Evidence) -> str:
@@ -21,7 +27,7 @@ def describe_effect(evidence: Evidence) -> str:
             f"An interaction of {names}: how {data.y_name} goes with one depends on the "
             f"{'other' if len(term.inputs) == 2 else 'others'}. "
             f"It typically accounts for differences of {spread(evidence, evidence.values.std())}."
-        )
+        ) + _average_directions(evidence)
     order = np.argsort(evidence.x[:, evidence.column], kind="stable")
     x, values = evidence.x[order], evidence.values[order]
     low, high = values.argmin(), values.argmax()
@@ -35,6 +41,32 @@ def describe_effect(evidence: Evidence) -> str:
             f"for {highest}, the highest, than for {lowest}, the lowest."
         )
     return f"{data.y_name} tends to {_shape(evidence, x[:, evidence.column], values, names)}."
+
+
+def _average_directions(evidence: Evidence) -> str:
+    """Within an interaction, which way y goes with each input, over the rows as they are."""
+    data, rows = evidence.member.data, evidence.x[:: math.ceil(len(evidence.x) / _AVERAGED_ROWS)]
+    changes = {}
+    for column in (c for c in evidence.term.inputs if not isinstance(data.axes[c], Categories)):
+        is_own = np.arange(rows.shape[1]) == column
+        low, high = (
+            np.where(is_own, end, rows) for end in np.quantile(data.x[:, column], [0.1, 0.9])
+        )
+        change = evidence.contrast(low, high)
+        if abs(change) > _WORTH_SAYING * evidence.values.std():
+            changes[data.axes[column].name] = change
+    by_size = sorted(changes.items(), key=lambda item: -abs(item[1]))
+    clauses = [
+        f"{verb} with {listed(named)}"
+        for verb, sign in (("rise", 1), ("fall", -1))
+        if (named := [f"{name} (by {amount(evidence, c)})" for name, c in by_size if c * sign > 0])
+    ]
+    if not clauses:
+        return ""
+    return (
+        f" On average, from an input's 10th percentile to its 90th, {data.y_name} tends to "
+        f"{', and to '.join(clauses)}."
+    )
 
 
 def _shape(evidence: Evidence, x: np.ndarray, values: np.ndarray, name: str) -> str:

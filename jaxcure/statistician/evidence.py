@@ -67,12 +67,14 @@ class Evidence:
         return [edge for stretch in self.stretches for edge in stretch if edge is not None]
 
     def contrast(self, first: np.ndarray, last: np.ndarray) -> float:
-        """The term at `last` minus at `first`, or 0 if the posterior cannot tell its sign."""
-        mean, covariance = self.member.overview.joint(
-            np.stack([first, last]), OnHost(self.term.kernel)
-        )
-        difference = mean[1] - mean[0]
-        variance = covariance[0, 0] + covariance[1, 1] - 2 * covariance[0, 1]
+        """The term at `last` minus at `first`, or 0 if the posterior cannot tell its sign.
+
+        Each is a point, or as many points as the other to average over.
+        """
+        points = np.vstack([first, last])
+        mean, covariance = self.member.overview.joint(points, OnHost(self.term.kernel))
+        signs = np.repeat([-2, 2], len(points) // 2) / len(points)
+        difference, variance = signs @ mean, signs @ covariance @ signs
         return float(difference) if difference**2 > SIGNIFICANT**2 * variance else 0.0
 
     @cached_property

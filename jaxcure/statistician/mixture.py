@@ -10,6 +10,7 @@ from scipy.special import ndtr, ndtri
 from jaxcure.gp.posterior import square_root
 from jaxcure.numerics.batching import in_threads
 from jaxcure.statistician.member import Member
+from jaxcure.statistician.missing import marginals_with_gaps
 from jaxcure.statistician.observations import Observations
 from jaxcure.statistician.outliers import Jump
 from jaxcure.statistician.transforms import TRANSFORMS
@@ -56,7 +57,7 @@ class Mixture:
         self.weights, self.centres, self.spreads = np.zeros((3, *shape))
         for points, scenarios in groups:
             members = list({m for each in scenarios for m in (each.member, each.spread_from)})
-            found = in_threads(partial(Member.marginals, x_new=x[points]), members)
+            found = in_threads(partial(marginals_with_gaps, x=x[points]), members)
             moments = dict(zip(members, found, strict=True))
             for row in range(shape[0]):  # a short list repeats, without weight
                 each = scenarios[row % len(scenarios)]
@@ -113,10 +114,13 @@ def sample_paths(
     paths = np.empty((count, len(x)))
     for index in np.unique(picks):
         scenario, rows = scenarios[index], np.flatnonzero(picks == index)
-        z = scenario.member.marginals(x)[0] + scenario.offset(x)
+        z = marginals_with_gaps(scenario.member, x)[0] + scenario.offset(x)
+        _, variance = marginals_with_gaps(scenario.spread_from, x)
         errors = np.empty((len(rows), len(x)))
         for points, posterior in scenario.spread_from.posteriors(x):
-            root = square_root(posterior.joint(x[points])[1])
+            covariance = posterior.joint(x[points])[1]
+            from_gaps = np.maximum(variance[points] - covariance.diagonal(), 0)
+            root = square_root(covariance + np.diag(from_gaps))
             errors[:, points] = rng.standard_normal((len(rows), len(points))) @ root.T
         paths[rows] = TRANSFORMS[scenario.member.transform].invert(z + scenario.widening * errors)
     return np.maximum(paths, floor)

@@ -28,6 +28,10 @@ from jaxcure.statistician.uncertainty import coefficients, sample_parameters
 MAX_PATH_POINTS = 5000
 
 
+def _plain(cell: Any) -> Any:
+    return None if pd.isna(cell) else cell.isoformat() if hasattr(cell, "isoformat") else cell
+
+
 class Round(NamedTuple):
     """The best of one round of the search."""
 
@@ -201,8 +205,7 @@ class Model:
             "inference": self.inference,
             "components": [component.to_dict() for component in self.components],
             "outliers": [
-                [cell.isoformat() if hasattr(cell, "isoformat") else cell for cell in row]
-                for row in outliers.itertuples(index=False)
+                [_plain(cell) for cell in row] for row in outliers.itertuples(index=False)
             ],
             "notes": self.notes,
             "failed_checks": self.criticise().findings,

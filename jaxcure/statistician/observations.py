@@ -9,7 +9,7 @@ import pandas as pd
 from jaxcure.data.arrays import line_up, to_frame
 from jaxcure.data.calendar import names_time
 from jaxcure.errors import InputError
-from jaxcure.statistician.axes import AnyAxis, Categories, axis_of
+from jaxcure.statistician.axes import AnyAxis, Categories, Numbers, axis_of
 
 FEWEST_ROWS = 5
 MAX_INPUTS = 50
@@ -44,7 +44,8 @@ class Observations:
 
     def to_frame(self) -> pd.DataFrame:
         """The inputs and y, in the user's terms."""
-        columns = [axis.decode(column) for axis, column in zip(self.axes, self.x.T, strict=True)]
+        x = np.where(self.missing_cells(self.x), np.nan, self.x)
+        columns = [axis.decode(column) for axis, column in zip(self.axes, x.T, strict=True)]
         names = [*(axis.name for axis in self.axes), self.y_name]
         return pd.DataFrame(dict(enumerate([*columns, self.y]))).set_axis(names, axis=1)
 
@@ -72,6 +73,13 @@ class Observations:
         """A short but ordinary step between distinct values of an input."""
         gaps = np.diff(np.unique(self.x[:, column]))
         return float(np.quantile(gaps, 0.25)) if len(gaps) else 1.0
+
+    def missing_cells(self, x: np.ndarray) -> np.ndarray:
+        """Which of these encoded inputs stand in for a missing number."""
+        marks = [
+            a.fill if isinstance(a, Numbers) and a.fill_is_unique else np.nan for a in self.axes
+        ]
+        return x == np.array(marks)
 
     def cycles(self, column: int = 0) -> list[float]:
         """The periods of the calendar that the rows are close and many enough to show."""

@@ -3,7 +3,7 @@
 import textwrap
 from typing import TYPE_CHECKING
 
-from jaxcure.statistician.axes import significant
+from jaxcure.statistician.axes import Numbers, significant
 from jaxcure.statistician.outliers import LONGEST_JUMP
 from jaxcure.statistician.phrases import listed
 
@@ -42,6 +42,11 @@ def notes_on(model: "Model") -> list[str]:
     if unused := [axis.name for column, axis in enumerate(data.axes) if column not in used]:
         given = ", given the other inputs" if used else ""
         notes.append(f"No association with {listed(unused)} was found{given}.")
+    gaps = zip(data.axes, data.missing_cells(data.x).sum(axis=0), strict=True)
+    if missing := [f"{count} of {axis.name}" for axis, count in gaps if count]:
+        notes.append(
+            f"Values are missing: {listed(missing)}. Their rows count for less where they matter."
+        )
     if count := len(model.outlier_rows):
         named = [
             f"{significant(data.y[row], 4)} at {_place(model, data.x[row, 0])}"
@@ -68,4 +73,6 @@ def notes_on(model: "Model") -> list[str]:
 def _place(model: "Model", x: float) -> str:
     axis = model.data.axes[0]
     point = axis.point(x, model.data.resolution())
+    if isinstance(axis, Numbers) and not model.data.is_series:
+        point = significant(x, 4)
     return point if model.data.is_series else f"{axis.name} {point}"

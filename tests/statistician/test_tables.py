@@ -40,6 +40,27 @@ def test_effects_interactions_and_irrelevant_inputs(crop):
     assert crop.rows_used == 120
 
 
+def test_an_interaction_says_which_way_its_inputs_go():
+    y = np.exp(0.5 * TABLE["heat"]) * (3 - TABLE["water"]) + NOISE
+    found = jaxcure.explain(TABLE, y, effort="quick", transform="identity")
+    text = next(part.text for part in found.components if part.inputs == (0, 1))
+    assert "rise with heat" in text
+    assert "fall with water" in text
+
+
+def test_missing_cells_of_an_input_that_matters_are_doubt_and_not_noise():
+    y = 2 * TABLE["heat"] + np.sin(TABLE["water"]) + NOISE
+    gappy = TABLE.assign(heat=TABLE["heat"].mask(TABLE.index < 15))
+    found = jaxcure.explain(gappy, y, effort="quick")
+    assert {part.inputs for part in found.components} == {(), (0,), (1,)}
+    assert any("15 of heat" in note for note in found.notes)
+    predicted = found.predict(gappy)
+    spread = (predicted["upper"] - predicted["lower"]) / 3.92
+    assert spread[15:].median() == pytest.approx(0.2, rel=0.25)
+    assert spread[:15].median() == pytest.approx(2 * TABLE["heat"].std(), rel=0.25)
+    assert found.sample(gappy[:1], 2000).std(axis=1).item() == pytest.approx(spread[0], rel=0.1)
+
+
 def test_new_rows_are_matched_by_name(crop, tmp_path):
     crop.save(tmp_path / "crop.json")
     loaded, new = jaxcure.load(tmp_path / "crop.json"), TABLE[:5]
