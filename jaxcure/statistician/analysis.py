@@ -100,14 +100,14 @@ class Analysis:
             raise InputError(f"{data.y_name!r} is declared non-negative, but has {lowest:g}")
         if wanted != "auto":
             return [wanted]
-        is_free = (
+        is_open = (
             self.kernel is None and self.language.open_ended and not self.settings.as_published
         )
         # Over a narrow range the logarithm is all but linear.
         is_wide = (
             lowest > 0 and data.y.max() > 1.1 * lowest and self.settings.nonnegative is not False
         )
-        return ["identity", "log"] if is_free and is_wide else ["identity"]
+        return ["identity", "log"] if is_open and is_wide else ["identity"]
 
     def _begin(self, data: Observations, transforms: list[str], deadline: float) -> Search:
         language = self.language if data.is_series else over_columns(self.language, data)

@@ -1,15 +1,22 @@
-"""What makes a kernel a safe forecaster, which BIC cannot see.
+"""Safer cousins of a kernel, for predictions.
 
 The likelihood judges one step ahead. It flatters smooth curves, which then carry a passing slope
-too far, and it will not pay for a slow drift or wander that dominates many steps ahead.
+too far, and BIC will not pay for a slow drift, a wander or a table's many weak effects.
 """
 
 from collections.abc import Iterator
 
-from jaxcure.kernels import RW, SE, WN, Kernel, Lin, Matern12, Matern32, Matern52, Sum
+from jaxcure.kernels import RW, SE, WN, Kernel, Lin, Matern12, Matern32, Matern52, Product, Sum
 from jaxcure.kernels.algebra import terms
-from jaxcure.statistician.moves import has_noise
+from jaxcure.kernels.units import amplify
+from jaxcure.statistician.moves import has_noise, typical_size
 from jaxcure.statistician.starts import Starts
+from jaxcure.statistician.table_moves import (
+    MOST_IN_BOTH,
+    has_noise_factor,
+    most_promising,
+    on_column,
+)
 from jaxcure.statistician.terms import Term
 
 _SMOOTH_TREND = 30.0
@@ -30,7 +37,7 @@ def forecast_handicap(kernel: Kernel) -> float:
     )
 
 
-def hedges(kernel: Kernel, starts: Starts) -> Iterator[Kernel]:
+def series_hedges(kernel: Kernel, starts: Starts) -> Iterator[Kernel]:
     """The kernel with a drift and a wander in place of its smooth trends."""
     kept = [term for term in Sum.split(kernel) if not any(map(_is_smooth_trend, _terms(term)))]
     rest = Sum.of(kept if any(map(has_noise, kept)) else [*kept, starts.brief(WN())])
@@ -42,6 +49,29 @@ def hedges(kernel: Kernel, starts: Starts) -> Iterator[Kernel]:
     for wander in (RW, Matern12):
         if not any(isinstance(term, wander) for term in kept):
             yield rest + starts.slow(wander())
+
+
+def table_hedges(kernel: Kernel, starts: Starts) -> Iterator[Kernel]:
+    """Models of every input but time, where a good fit between rows says little of the future."""
+    data = starts.problem.data
+    columns = sorted(set(most_promising(data)) - {data.time_column})
+    smooth, rough = ([on_column(atom, c, data) for c in columns] for atom in (SE(), Matern12()))
+    noise = [term for term in Sum.split(kernel) if has_noise_factor(term)]
+    effects = [term for term in Sum.split(kernel) if term not in noise]
+    lines = [term for term in effects if isinstance(term, Lin)]  # only these carry beyond the rows
+    envelope = [
+        factor for term in noise for factor in Product.split(term) if isinstance(factor, Lin)
+    ]
+    for factors in (smooth, rough) if columns else ():
+        everything = starts.slow(Product.of(factors))
+        is_both = factors is smooth and len(columns) <= MOST_IN_BOTH
+        singly = [starts.slow(each, 0.3) for each in rough] if is_both else []
+        yield Sum.of([*lines, everything, *singly, starts.slow(WN())])
+        yield Sum.of([*effects, amplify(everything, 0.3), starts.slow(WN())])
+        if envelope:  # where the noise is large, effects tend to be too
+            size = typical_size(Product.of(envelope))
+            uneven = amplify(Product.of([everything, *envelope]), 0.5 / size)
+            yield Sum.of([*lines, amplify(everything, 0.5), uneven, *noise])
 
 
 def _terms(kernel: Kernel) -> list[Term]:

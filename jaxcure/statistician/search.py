@@ -10,7 +10,7 @@ from jaxcure.errors import InputError
 from jaxcure.kernels import RW, C, Cyclic, Kernel, Lin, Per, Role, Sum, expand, simplify
 from jaxcure.kernels.algebra import signature
 from jaxcure.progress import Progress, silent
-from jaxcure.statistician.hedging import hedges
+from jaxcure.statistician.hedging import series_hedges, table_hedges
 from jaxcure.statistician.hints import first_hints, residual_hints
 from jaxcure.statistician.languages import Language
 from jaxcure.statistician.moves import Move, Neighbours, has_noise, neighbours
@@ -18,7 +18,7 @@ from jaxcure.statistician.problem import EXACT_FIT_ROWS, Problem
 from jaxcure.statistician.race import Candidate, best_of_each, race
 from jaxcure.statistician.settings import EFFORTS, Settings
 from jaxcure.statistician.starts import Starts
-from jaxcure.statistician.table_moves import noise_neighbours, table_hedges, table_neighbours
+from jaxcure.statistician.table_moves import noise_neighbours, table_neighbours
 
 _WORTHWHILE_GAIN = 0.5
 _LONG_CYCLE_STEPS = 80
@@ -104,15 +104,15 @@ class Search:
     def hedged(self) -> list[Candidate]:
         """Fits of the leaders' safer cousins, which serve predictions but not the ranking."""
         is_series = self.problems[0].data.is_series
-        parents = self.ranking[:1]
-        if is_series and len(self.problems[0]) <= EXACT_FIT_ROWS:
+        parents = self.ranking[: int(time.monotonic() < self.deadline)]
+        if parents and is_series and len(self.problems[0]) <= EXACT_FIT_ROWS:
             parents = best_of_each(
                 [*self.ranking[:2], *(field[0] for field in self.rounds[:2] if field)]
             )
         field: dict[object, Candidate] = {}
         for parent in parents:
             starts = Starts(parent.problem, self._first_hints[parent.problem], self._rng)
-            for kernel in (hedges if is_series else table_hedges)(parent.kernel, starts):
+            for kernel in (series_hedges if is_series else table_hedges)(parent.kernel, starts):
                 cousin = Candidate(
                     parent.problem, self._tidy(kernel, parent.problem), depth=parent.depth
                 )

@@ -36,24 +36,24 @@ from jaxcure.statistician.starts import Starts
 
 _MOST_AT_ONCE = 20
 """Inputs in a starting kernel. Others come in by moves."""
-_MOST_IN_BOTH = 12
+MOST_IN_BOTH = 12
 _FOR_TIME = (Cyclic, RW, Matern32)
 """Atoms for the time column alone. Nor is a rough factor for others: it would imitate noise."""
 
 
 def over_columns(language: Language, data: Observations) -> Language:
     """The language with a copy of each atom for each input that it suits."""
-    columns = sorted(_most_promising(data))
+    columns = sorted(most_promising(data))
     is_linear = not any(issubclass(kind, Local) for kind in language.atoms)
-    smooth, straight = ([_on_column(atom, c, data) for c in columns] for atom in (SE(), Lin()))
+    smooth, straight = ([on_column(atom, c, data) for c in columns] for atom in (SE(), Lin()))
     starts = [WN(), Sum.of(straight) + WN()]
     if not is_linear:
         starts += [Sum.of(smooth) + WN(), Product.of(smooth) + WN()]
-        starts += [starts[-1] + Sum.of(smooth)] if len(columns) <= _MOST_IN_BOTH else []
+        starts += [starts[-1] + Sum.of(smooth)] if len(columns) <= MOST_IN_BOTH else []
 
     def copies(templates: tuple[Kernel, ...], for_time: tuple[type, ...]) -> tuple[Kernel, ...]:
         found = [
-            _on_column(template, column, data)
+            on_column(template, column, data)
             for template in templates
             for column in range(len(data.axes))
             if _suits(template, column, data, for_time)
@@ -68,27 +68,6 @@ def over_columns(language: Language, data: Observations) -> Language:
     )
 
 
-def table_hedges(kernel: Kernel, starts: Starts) -> Iterator[Kernel]:
-    """Models that keep every input, as real tables have many effects too weak for BIC."""
-    data = starts.problem.data
-    columns = sorted(_most_promising(data))
-    smooth, rough = ([_on_column(atom, c, data) for c in columns] for atom in (SE(), Matern12()))
-    noise = [term for term in Sum.split(kernel) if _is_noise(Product.split(term))]
-    effects = [term for term in Sum.split(kernel) if term not in noise]
-    lines = [factor for term in noise for factor in Product.split(term) if isinstance(factor, Lin)]
-    for factors in (smooth, rough):
-        everything = starts.slow(Product.of(factors))
-        alone = [everything]
-        if factors is smooth and len(columns) <= _MOST_IN_BOTH:
-            alone += [starts.slow(each, 0.3) for each in rough]
-        yield Sum.of([*alone, starts.slow(WN())])
-        yield Sum.of([*effects, amplify(everything, 0.3), starts.slow(WN())])
-        if lines:  # where the noise is large, effects tend to be too
-            size = typical_size(Product.of(lines))
-            uneven = amplify(Product.of([everything, *lines]), 0.5 / size)
-            yield Sum.of([amplify(everything, 0.5), uneven, *noise])
-
-
 def table_neighbours(kernel: Kernel, language: Language, starts: Starts) -> Iterator[Move]:
     terms = [Product.split(term) for term in Sum.split(kernel)]
     used = {atom.column for atom in kernel.walk() if _is_input(atom)}
@@ -100,22 +79,18 @@ def table_neighbours(kernel: Kernel, language: Language, starts: Starts) -> Iter
         others = Sum.split(kernel)[:index] + Sum.split(kernel)[index + 1 :]
         if others:
             yield Move(Sum.of(others), -0.5)
-        if not _is_noise(term):
+        if not has_noise_factor(Product.of(term)):
             edits = _edits(term, used, language, starts)
             yield from (Move(Sum.of([*others, new]), rarity) for new, rarity in edits)
 
 
 def noise_neighbours(kernel: Kernel, language: Language, starts: Starts) -> Iterator[Move]:
     """Noise that varies with the inputs. It comes last, or it would hide effects yet unfound."""
-    for noise in (term for term in Sum.split(kernel) if _is_noise(Product.split(term))):
+    for noise in (term for term in Sum.split(kernel) if has_noise_factor(term)):
         others = [term for term in Sum.split(kernel) if term is not noise]
         for template in (each for each in language.factors if isinstance(each, Lin)):
             varied = (Sum.of([*others, noise * new]) for new in starts.factor(template))
             yield from ranked(varied, 0)
-
-
-def _is_noise(term: tuple[Kernel, ...]) -> bool:
-    return any(isinstance(factor, WN) for factor in term)
 
 
 def _edits(
@@ -169,6 +144,10 @@ def _pruned(terms: list[tuple[Kernel, ...]]) -> Iterator[Kernel]:
         )
 
 
+def has_noise_factor(term: Kernel) -> bool:
+    return any(isinstance(factor, WN) for factor in Product.split(term))
+
+
 def _is_input(kernel: Kernel) -> TypeGuard[Atom]:
     return isinstance(kernel, Atom) and not isinstance(kernel, WN | C)
 
@@ -182,10 +161,10 @@ def _suits(template: Kernel, column: int, data: Observations, for_time: tuple[ty
     return column == data.time_column or not any(isinstance(a, for_time) for a in atoms)
 
 
-def _on_column(template: Kernel, column: int, data: Observations) -> Kernel:
+def on_column(template: Kernel, column: int, data: Observations) -> Kernel:
     if not _is_input(template):
         return template.with_children(
-            [_on_column(child, column, data) for child in template.children]
+            [on_column(child, column, data) for child in template.children]
         )
     return (
         Cat(column=column)
@@ -194,7 +173,7 @@ def _on_column(template: Kernel, column: int, data: Observations) -> Kernel:
     )
 
 
-def _most_promising(data: Observations) -> list[int]:
+def most_promising(data: Observations) -> list[int]:
     """The inputs whose deciles differ most in the mean or the spread of y."""
     y = (data.y - data.y.mean()) / (data.y.std() or 1)
 

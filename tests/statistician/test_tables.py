@@ -61,6 +61,17 @@ def test_missing_cells_of_an_input_that_matters_are_doubt_and_not_noise():
     assert found.sample(gappy[:1], 2000).std(axis=1).item() == pytest.approx(spread[0], rel=0.1)
 
 
+def test_a_line_and_a_cycle_in_time_carry_beyond_the_rows():
+    days = np.arange(150)
+    table = pd.DataFrame(
+        {"date": pd.date_range("2020-01-01", periods=150), "price": np.resize(TABLE["heat"], 150)}
+    )
+    table.loc[120:, "price"] += 6
+    truth = 0.05 * days + np.sin(2 * np.pi * days / 7) - table["price"]
+    found = jaxcure.explain(table[:120], truth[:120] + NOISE, effort="quick")
+    np.testing.assert_allclose(found.predict(table[120:])["mean"], truth[120:], atol=0.5)
+
+
 def test_new_rows_are_matched_by_name(crop, tmp_path):
     crop.save(tmp_path / "crop.json")
     loaded, new = jaxcure.load(tmp_path / "crop.json"), TABLE[:5]
