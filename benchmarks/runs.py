@@ -26,6 +26,7 @@ from jaxcure.numerics.cache import enable_compilation_cache
 from jaxcure.runs import costs
 from jaxcure.runs.config import parse_override
 from jaxcure.runs.plan import make_plan
+from jaxcure.statistician.settings import EFFORTS
 
 CONFIG = 'task = "cause"\noutput = "out"\n[data]\nfiles = "pairs/*.csv"\n'
 
@@ -105,7 +106,7 @@ def estimates(config: Path) -> None:
     months = np.arange(150.0)
     series = 50 + months / 10 + 5 * np.sin(months * np.pi / 6) + 10 * y[:150]
     cases: list[tuple[str, dict[str, Any]]] = [("cause", {"method": own}) for own in METHODS]
-    cases += [("explain", {"effort": effort}) for effort in ("quick", "normal")]
+    cases += [("explain", {"effort": effort}) for effort in EFFORTS]
     rows = []
     for task, settings in cases:
         columns = (x, y) if task == "cause" else (months, series)

@@ -8,7 +8,7 @@ _SECONDS_PER_POINT_UPDATE = 1.2e-7
 _SECONDS_AT_500_ROWS = {"auto": 0.04, "anm": 0.02, "pnl": 0.03, "gpi": 0.025, "learned": 0.02}
 _CHEAP_METHOD = 0.005
 _OWN_FUNCTION = 0.1
-_SEARCH_AT_150_ROWS = {"quick": 0.8, "normal": 4.0, "deep": 30.0}
+_SEARCH_AT_150_ROWS = {"quick": 1.0, "normal": 3.0, "deep": 6.0}
 
 
 def seconds(variant: Variant, rows: int) -> float:

@@ -35,6 +35,7 @@ jaxcure.cause(x, x**2, "lingam")
 with multiprocessing.get_context("fork").Pool(1) as pool:
     for call, arguments in {
         jaxcure.cause: [x, x**2],
+        jaxcure.explain: [x, x**2],
         jaxcure.run: ["run.toml", {"cluster.workers": 1}],
     }.items():
         try:
@@ -105,5 +106,5 @@ def test_a_worker_that_cannot_do_the_job_says_why(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "run.toml").write_text(CONFIG)
     *analyses, run = finish([sys.executable, "-c", LATE_FORK]).stdout.splitlines()
-    assert [b"spawn" in line for line in analyses] == [True]
+    assert [b"spawn" in line for line in analyses] == [True, True]
     assert b"cluster.workers" in run
