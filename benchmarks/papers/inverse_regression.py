@@ -30,7 +30,7 @@ DATA_SETS = {
 }
 PANELS = [
     ("(a) Uniform x, additive noise", "uniform", "x", "y", 0.4),
-    ("(b) Sub-Gaussian x, non-additive noise", "sub-gaussian", "x", "y", 0.6),
+    ("(b) Sub-Gaussian x, non-additive noise", "sub-gaussian", "x", "y", 0.3),
     ("(c) As (a), with y hidden instead", "uniform", "y", "x", 0.64),
 ]
 """A title, the data set, its hidden and its seen column, and the seen value to condition on."""
