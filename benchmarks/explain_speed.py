@@ -67,10 +67,12 @@ def m3(data: Path) -> Figures:
     return {"quick": seconds(lambda: ours(series, "quick"), warm_up=True), "AutoARIMA": theirs}
 
 
-def timed_search(x: object, y: object, effort: str = "normal") -> Figures:
-    """CPU seconds over all cores, compilation included, which bound the wait from above."""
+def timed_search(x: Any, y: Any, effort: str = "normal") -> Figures:
+    """Compilation is included. CPU seconds, over all cores, bound the wait on a quiet machine."""
     start = time.process_time()
-    components = jaxcure.explain(x, y, effort=effort).components
+    model = jaxcure.explain(x, y, effort=effort)
+    components = model.components
+    model.predict(x[-100:])
     return {
         "CPU seconds": time.process_time() - start,
         "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
@@ -80,7 +82,7 @@ def timed_search(x: object, y: object, effort: str = "normal") -> Figures:
 
 def long_file(name: str, data: Path) -> Figures:
     table = jaxcure.read_table(data / name)
-    return timed_search(table.iloc[:, 0], table.iloc[:, 1])
+    return timed_search(table.iloc[:, :-1], table.iloc[:, -1])
 
 
 def simulated_series(rows: int, data: Path) -> Figures:
@@ -108,7 +110,8 @@ def approximation(data: Path) -> Figures:
     best = jaxcure.explain(
         past["date"], past["y"], kernel=kernel, search=False, effort="quick"
     ).best
-    contexts = {"exact": np.arange(2000), "near and far": 2000 - near_and_far(CONTEXT_ROWS, 2000)}
+    # A tenth of the rows is the share that a series of 15,000 rows conditions on.
+    contexts = {f"{n} rows": 2000 - near_and_far(n, 2000) for n in (2000, CONTEXT_ROWS, 200)}
     x_new = best.data.encode(future["date"])
     return {
         name: float(np.sqrt(np.mean((best.given(rows).mean(x_new) - future["y"]) ** 2)))
@@ -126,6 +129,7 @@ CASES: dict[str, Callable[[Path], Figures]] = {
     "20000": partial(simulated_series, 20_000),
     "200000": partial(simulated_series, 200_000),
     "approximation": approximation,
+    "concrete": partial(long_file, "regression/concrete_raw.csv"),
     "table": simulated_table,
 }
 

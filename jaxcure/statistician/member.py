@@ -21,6 +21,7 @@ _LOCAL_ROWS = 512
 CONTEXT_ROWS = 1536
 _SHARE_ROWS = 2000
 _MOST_SHARES = 10
+_AMPLE_ROWS = 45
 _USUAL_ERROR = 1.7
 """In standard deviations, as in Huber's estimator."""
 
@@ -66,9 +67,12 @@ class Member:
 
     @property
     def widening(self) -> float:
-        """Akaike's final prediction error: a fit flatters the rows that it was fitted to."""
-        share = min(0.5, (parameter_count(self.kernel) + 1) / len(self.data))
-        return 1.0 if self.is_everyday else math.sqrt((1 + share) / (1 - share))
+        """A factor on the predictive spread, as a fit flatters the rows that it was fitted to."""
+        rows = len(self.data)
+        if self.is_everyday:  # only its overall variance is fitted, which takes a few dozen rows
+            return 1 + 7 * max(0, 1 / rows - 1 / _AMPLE_ROWS)
+        share = min(0.5, (parameter_count(self.kernel) + 1) / rows)
+        return math.sqrt((1 + share) / (1 - share))  # Akaike's final prediction error
 
     def innovations(self, backwards: bool = False) -> Innovations:
         return innovations(self.kernel, self.data.x, self.z, self.noise, backwards=backwards)

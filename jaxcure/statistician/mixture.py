@@ -16,7 +16,7 @@ from jaxcure.statistician.outliers import Jump
 from jaxcure.statistician.transforms import TRANSFORMS
 
 _NEWTON_STEPS = 12
-_MOST_STEPS = 76
+_MOST_STEPS = 140
 
 
 class Scenario(NamedTuple):
@@ -75,21 +75,29 @@ class Mixture:
         y, points = own[self.weights.argmax(axis=0), np.arange(len(low))], np.arange(len(low))
         for step in range(_MOST_STEPS):
             below, density = self._cdf_and_density(y[points], points)
-            is_open = np.abs(below - probability) > 1e-12
+            is_open = (np.abs(below - probability) > 1e-12) & (
+                high[points] > np.nextafter(low[points], np.inf)
+            )
             if not len(points := points[is_open]):
                 break
             now, excess = y[points], below[is_open] - probability
             low[points] = np.where(excess < 0, now, low[points])
             high[points] = np.where(excess < 0, high[points], now)
             guess = now - excess / np.maximum(density[is_open], 1e-300)
-            is_sound = (low[points] < guess) & (guess < high[points]) & (step < _NEWTON_STEPS)
-            y[points] = np.where(is_sound, guess, (low[points] + high[points]) / 2)
+            is_sound = (
+                (low[points] < guess)
+                & (guess < high[points])
+                & (step < _NEWTON_STEPS or step % 2 > 0)
+            )
+            y[points] = np.where(is_sound, guess, _middle(low[points], high[points]))
         return np.maximum(y, self.floor)
 
     def _cdf_and_density(self, y: np.ndarray, points: np.ndarray) -> np.ndarray:
-        is_log, spreads, positive = self.is_log[:, points], self.spreads[:, points], y.clip(1e-100)
+        is_log, spreads, positive = self.is_log[:, points], self.spreads[:, points], y.clip(1e-300)
         errors = (np.where(is_log, np.log(positive), y) - self.centres[:, points]) / spreads
-        densities = _normal_density(errors) / spreads / np.where(is_log, positive, 1)
+        densities = _normal_density(errors) / np.maximum(
+            spreads * np.where(is_log, positive, 1), 1e-300
+        )
         return np.sum(self.weights[:, points] * [ndtr(errors), densities], axis=1)
 
     def mean(self) -> np.ndarray:
@@ -100,6 +108,14 @@ class Mixture:
         logged = TRANSFORMS["log"].invert(self.centres + self.spreads**2 / 2)
         means = np.where(self.is_log, logged, plain)
         return np.maximum(np.sum(self.weights * means, axis=0), self.floor)
+
+
+def _middle(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """Halfway in the order of floats, so that 64 halvings close a bracket of any width."""
+    ends = np.array([low, high])
+    ranks = np.sign(ends).astype(np.int64) * np.abs(ends).view(np.int64)
+    middle = (ranks // 2).sum(axis=0)
+    return np.sign(middle) * np.abs(middle).view(float)
 
 
 def _normal_density(z: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 import jaxcure
 from jaxcure import gp
@@ -10,6 +11,7 @@ from jaxcure.kernels import SE, WN, C, parse
 from jaxcure.statistician.everyday import everyday_models
 from jaxcure.statistician.hedging import forecast_handicap
 from jaxcure.statistician.member import Member
+from jaxcure.statistician.mixture import Mixture
 from jaxcure.statistician.observations import observe
 
 T = np.arange(80.0)
@@ -65,6 +67,18 @@ def test_a_curve_that_has_always_held_is_carried_on():
     curve = 0.01 * (np.arange(96.0) - 25) ** 2
     forecast = jaxcure.explain(T, curve[:80] + 0.3 * NOISE, effort="quick").forecast(16)
     np.testing.assert_allclose(forecast["median"], curve[80:], rtol=0.12)
+
+
+@given(st.integers(0, 2**32), st.floats(0.001, 0.999), st.sampled_from([1e-6, 1.0, 100.0]))
+def test_quantiles_invert_the_distribution_however_wide(seed, probability, width):
+    rng, mixture = np.random.default_rng(seed), Mixture([], np.zeros((4, 1)), -np.inf)
+    mixture.weights, mixture.is_log = rng.dirichlet(np.ones(5), 4).T, rng.random((5, 4)) < 0.5
+    mixture.centres, mixture.spreads = rng.normal(0, 3, (5, 4)), width * rng.uniform(0.1, 1, (5, 4))
+    y = mixture.quantile(probability)
+    plain = stats.norm.cdf(y, mixture.centres, mixture.spreads)
+    logged = stats.lognorm.cdf(y, mixture.spreads, scale=np.exp(mixture.centres))
+    below = np.sum(mixture.weights * np.where(mixture.is_log, logged, plain), axis=0)
+    np.testing.assert_allclose(below, probability, atol=1e-6)
 
 
 def test_gaps_and_forecasts_can_be_asked_for_together(model, sales):
