@@ -69,12 +69,13 @@ def m3(data: Path) -> Figures:
 
 def timed_search(x: Any, y: Any, effort: str = "normal") -> Figures:
     """Compilation is included. CPU seconds, over all cores, bound the wait on a quiet machine."""
-    start = time.process_time()
+    start, cpu_start = time.perf_counter(), time.process_time()
     model = jaxcure.explain(x, y, effort=effort)
     components = model.components
     model.predict(x[-100:])
     return {
-        "CPU seconds": time.process_time() - start,
+        "seconds": time.perf_counter() - start,
+        "CPU seconds": time.process_time() - cpu_start,
         "peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
         "periods or inputs": [part.period or part.inputs for part in components if part.inputs],
     }

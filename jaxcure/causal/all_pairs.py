@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from jaxcure.causal.decide import rows_needed, settings_for
 from jaxcure.causal.judge import judge, share
@@ -14,6 +13,7 @@ from jaxcure.causal.pair import Column, check_seed, complete_rows, pair_of
 from jaxcure.data.arrays import to_frame
 from jaxcure.data.select import select_numeric
 from jaxcure.errors import InputError
+from jaxcure.numerics.blas import one_blas_thread
 from jaxcure.progress import Progress, silent
 from jaxcure.stats.dependence import dependence
 
@@ -49,7 +49,7 @@ def cause_all_pairs(
 
     columns = {name: Column.of(column) for name, column in numeric.items()}
     names, rows = list(combinations(numeric, 2)), []
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         for x, y in names:
             rows.append(_screen(columns[x], columns[y], seed))
             progress(0.1 * len(rows) / len(names), "testing dependence")

@@ -1,11 +1,10 @@
 """From prepared pairs to verdicts, a batch at a time."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict
 from itertools import islice
 from typing import TYPE_CHECKING, Any
-
-from threadpoolctl import threadpool_limits
 
 from jaxcure.causal import auto
 from jaxcure.causal.checks import run_checks
@@ -13,6 +12,7 @@ from jaxcure.causal.methods import SCORES, Scorer, uses_jax, weigh
 from jaxcure.causal.pair import Pair
 from jaxcure.causal.settings import Settings
 from jaxcure.causal.verdict import Direction, Evidence, Verdict
+from jaxcure.numerics.blas import one_blas_thread
 from jaxcure.progress import Progress
 
 if TYPE_CHECKING:
@@ -52,8 +52,7 @@ def _batch_size(method: str | Scorer) -> int:
 def _judge_batch(
     pairs: Sequence[Pair], method: str | Scorer, settings: Settings | None, progress: Progress
 ) -> list[Verdict]:
-    # Our matrices are small. On a busy machine, BLAS threads make them many times slower.
-    with threadpool_limits(None if callable(method) else 1, "blas"):
+    with nullcontext() if callable(method) else one_blas_thread():
         if settings is None:
             found = zip(pairs, weigh(method, pairs), strict=True)
             verdicts = [_single_verdict(pair, piece, callable(method)) for pair, piece in found]

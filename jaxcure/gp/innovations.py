@@ -31,12 +31,8 @@ def innovations(
     y: np.ndarray,
     noise: np.ndarray,
     exact_rows: int = EXACT_ROWS,
-    backwards: bool = False,
 ) -> Innovations:
     """For rows in order of x. Beyond `exact_rows`, by the block Vecchia approximation."""
-    if backwards:
-        found = innovations(kernel, x[::-1], y[::-1], noise[::-1], exact_rows)
-        return Innovations(*(column[::-1] for column in found))
 
     def of_run(run: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
         rows = np.concatenate(run)

@@ -11,9 +11,8 @@ from typing import Any, TypeVar
 
 import jax
 import numpy as np
-import scipy.linalg  # noqa: F401  (loads the LAPACK that JAX calls, so that it can be limited)
-from threadpoolctl import ThreadpoolController
 
+from jaxcure.numerics.blas import one_blas_thread
 from jaxcure.numerics.cores import core_count
 from jaxcure.numerics.forks import refuse_if_forked
 from jaxcure.numerics.precision import in_float64
@@ -50,7 +49,9 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
             yield function(item)
         return
     if len(items) == 1:  # leaves the cores to any nested call
-        yield in_float64(function)(items[0])
+        with one_blas_thread():
+            result = in_float64(function)(items[0])
+        yield result
         return
 
     cancelled = threading.Event()
@@ -62,7 +63,7 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
         with jax.default_device(device):
             return function(item)
 
-    with _blas().limit(limits=1), ThreadPoolExecutor(core_count()) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(core_count()) as pool:
         try:
             yield from pool.map(work, items)
         finally:
@@ -107,11 +108,6 @@ def map_vectorised(
 
 def _to_numpy(result: Result) -> Result:
     return jax.tree.map(np.asarray, result)
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Any
 from jaxcure.errors import InputError
 from jaxcure.kernels import Kernel
 from jaxcure.numerics.batching import in_threads
+from jaxcure.numerics.blas import one_blas_thread
 from jaxcure.numerics.precision import in_float64
 from jaxcure.progress import Progress, silent
 from jaxcure.statistician.analysis import Analysis
@@ -14,7 +15,6 @@ from jaxcure.statistician.observations import Observations, observe
 from jaxcure.statistician.settings import check_settings
 
 
-@in_float64
 def explain(
     x: Any,
     y: Any = None,
@@ -44,7 +44,7 @@ def explain(
         outliers: Whether to leave out gross outliers.
         time_limit: Seconds after which the best model so far is returned.
     """
-    return analysis_for(**options).run(observe(x, y, noise, unit), progress)
+    return run_all([(analysis_for(**options), observe(x, y, noise, unit))], progress)[0]
 
 
 def explain_many(
@@ -80,7 +80,8 @@ def explain_many(
 @in_float64
 def run_all(jobs: Sequence[tuple[Analysis, Observations]], progress: Progress) -> list[Model]:
     if len(jobs) == 1:
-        return [jobs[0][0].run(jobs[0][1], progress)]
+        with one_blas_thread():
+            return [jobs[0][0].run(jobs[0][1], progress)]
     models = []
     for model in in_threads(lambda job: job[0].run(job[1], silent), jobs):
         models.append(model)

@@ -74,13 +74,14 @@ class Member:
         share = min(0.5, (parameter_count(self.kernel) + 1) / rows)
         return math.sqrt((1 + share) / (1 - share))  # Akaike's final prediction error
 
-    def innovations(self, backwards: bool = False) -> Innovations:
-        return innovations(self.kernel, self.data.x, self.z, self.noise, backwards=backwards)
+    @cached_property
+    def innovations(self) -> Innovations:
+        return innovations(self.kernel, self.data.x, self.z, self.noise)
 
     @property
     def row_surprises(self) -> np.ndarray:
         """−log p(yᵢ | earlier rows), of y itself, so that transforms can be compared."""
-        return self.innovations().surprise - self._transformed[2]
+        return self.innovations.surprise - self._transformed[2]
 
     @cached_property
     def bic(self) -> float:

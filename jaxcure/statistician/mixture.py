@@ -55,6 +55,9 @@ class Mixture:
         shape = max((len(scenarios) for _, scenarios in groups), default=1), len(x)
         self.floor, self.is_log = floor, np.zeros(shape, bool)
         self.weights, self.centres, self.spreads = np.zeros((3, *shape))
+        logged = [s.member for _, some in groups for s in some if s.member.transform == "log"]
+        self.widest_log_spread = 1 + 2 * max((member.z.std() for member in logged), default=0)
+        """Far ahead a log spread grows without bound. Past this it would make the mean absurd."""
         for points, scenarios in groups:
             members = list({m for each in scenarios for m in (each.member, each.spread_from)})
             found = in_threads(partial(marginals_with_gaps, x=x[points]), members)
@@ -105,7 +108,9 @@ class Mixture:
         if self.floor == 0:
             ratio = plain / self.spreads
             plain = plain * ndtr(ratio) + self.spreads * _normal_density(ratio)
-        logged = TRANSFORMS["log"].invert(self.centres + self.spreads**2 / 2)
+        logged = TRANSFORMS["log"].invert(
+            self.centres + np.minimum(self.spreads, self.widest_log_spread) ** 2 / 2
+        )
         means = np.where(self.is_log, logged, plain)
         return np.maximum(np.sum(self.weights * means, axis=0), self.floor)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from jaxcure.gp.innovations import innovations
 from jaxcure.statistician.member import Member
 from jaxcure.statistician.observations import Observations
 
@@ -30,10 +31,10 @@ class Jump(NamedTuple):
 
 def find_outliers(member: Member) -> np.ndarray:
     """The row numbers of a few isolated rows that lie grossly far from what the others predict."""
-    forwards = _robust(member.innovations().standardised, member.data.is_series)
+    forwards = _robust(member.innovations.standardised, member.data.is_series)
     if member.data.is_series:
         # A step or a spike's neighbour surprises from one side only.
-        backwards = _robust(member.innovations(backwards=True).standardised, True)
+        backwards = _robust(_backward_errors(member), True)
         forwards[0], backwards[-1] = backwards[0], 0
         weaker, stronger = np.sort(np.abs([forwards, backwards]), axis=0)
         rows = np.flatnonzero(
@@ -55,7 +56,7 @@ def find_jump(member: Member) -> Jump | None:
     data, count = member.data, len(member.data)
     if not data.is_series or count < 4 * LONGEST_JUMP:
         return None
-    errors, spread, _ = member.innovations()
+    errors, spread, _ = member.innovations
     surprise = _robust(errors, True)
     for first in range(count - LONGEST_JUMP, count):
         if abs(surprise[first]) > GROSS and data.x[first, 0] > data.x[first - 1, 0]:
@@ -99,6 +100,11 @@ def is_gross(member: Member, x: np.ndarray, z: np.ndarray) -> np.ndarray:
     """Whether rows that `member` was fitted without are still far from it."""
     mean, variance = member.marginals(x)
     return np.abs(z - member.offset - mean) > (GROSS - 1) * np.sqrt(variance)
+
+
+def _backward_errors(member: Member) -> np.ndarray:
+    x, z, noise = member.data.x[::-1], member.z[::-1], member.noise[::-1]
+    return innovations(member.kernel, x, z, noise).standardised[::-1]
 
 
 def _robust(errors: np.ndarray, in_sequence: bool) -> np.ndarray:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from jaxcure.errors import InputError
-from jaxcure.kernels import RW, C, Cyclic, Kernel, Lin, Per, Role, Sum, expand, simplify
+from jaxcure.kernels import RW, C, Cyclic, Kernel, Lin, Local, Per, Role, Sum, expand, simplify
 from jaxcure.kernels.algebra import signature
 from jaxcure.progress import Progress, silent
 from jaxcure.statistician.hedging import series_hedges, table_hedges
@@ -95,7 +95,7 @@ class Search:
                 )
             ]
             ranked = race(field, self.effort, self.deadline)
-            if cycles := self._long_cycles(best, starts[0]):
+            if cycles := self._long_cycles(ranked[0] if ranked else best, starts[0]):
                 ranked += race(cycles, self.effort, self.deadline)
                 ranked.sort(key=lambda each: (not each.is_final, each.score))
             self.rounds.append(ranked)
@@ -138,7 +138,12 @@ class Search:
             and cycle.period > _LONG_CYCLE_STEPS * problem.resolution[0]
             and all(abs(cycle.period / period - 1) > 0.05 for period in own)
         ]
-        return [parent.child(parent.kernel + cycle) for cycle in new[:1]]
+        # A slow term that stood in for the cycle would otherwise stay, and be paid for.
+        rest = Sum.of(
+            [term for term in Sum.split(parent.kernel) if not isinstance(term, Local | RW)]
+        )
+        bases = dict.fromkeys([parent.kernel, rest])
+        return [parent.child(base + cycle) for cycle in new[:1] for base in bases]
 
     def _children(self, parent: Candidate, moves: Iterable[Move], parents: int) -> list[Candidate]:
         unmoved = [Candidate(each, parent.kernel, depth=parent.depth) for each in self.problems]

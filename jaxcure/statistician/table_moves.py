@@ -4,6 +4,7 @@ Trying every atom on every column at every subexpression would be thousands of m
 search starts from models of all inputs at once, prunes them, and then edits one term at a time.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -72,8 +73,11 @@ def table_neighbours(kernel: Kernel, language: Language, starts: Starts) -> Iter
     terms = [Product.split(term) for term in Sum.split(kernel)]
     used = {atom.column for atom in kernel.walk() if _is_input(atom)}
     yield from (Move(smaller, -1) for smaller in _pruned(terms))
+    crowding = _crowding(starts.problem.data)
     for template in language.addends:
-        yield from ranked((kernel + new for new in starts.addend(template)), 0.3, step=1.2)
+        yield from ranked(
+            (kernel + new for new in starts.addend(template)), 0.3 + crowding, step=1.2
+        )
 
     for index, term in enumerate(terms):
         others = Sum.split(kernel)[:index] + Sum.split(kernel)[index + 1 :]
@@ -100,6 +104,7 @@ def _edits(
     for template in (t for t in language.factors if isinstance(t, Atom)):
         if template.column not in own:
             rarity = 0.3 + 0.4 * (template.column not in used) + 0.6 * isinstance(template, Lin)
+            rarity += _crowding(starts.problem.data)
             for new in islice(starts.factor(template), 1):
                 yield Move(whole * new, rarity)
                 yield Move(whole + amplify(whole * new, 0.3), rarity + 0.3)
@@ -112,6 +117,11 @@ def _edits(
             if _is_rival(other, factor):
                 for new in islice(starts.factor(other), 1):
                     yield Move(Product.of([*rest, amplify(new, size)]), 0.2)
+
+
+def _crowding(data: Observations) -> float:
+    """Moves that add an input multiply with the columns, and must not crowd out all the others."""
+    return 0.5 * math.log2(max(1, len(data.axes) / 10))
 
 
 def _is_rival(template: Kernel, factor: Kernel) -> bool:

@@ -98,7 +98,7 @@ def test_the_papers_preset_is_one_zero_mean_model(sales, variant):
     found = jaxcure.explain(
         T, sales.to_numpy() + 100, preset="paper", variant=variant, effort="quick"
     )
-    nll = found.best.innovations().surprise.sum()
+    nll = found.best.innovations.surprise.sum()
     assert (len(found.members), found.transform, found.best.offset) == (1, "identity", 0)
     assert found.bic == pytest.approx(2 * nll + parameter_count(found.kernel) * math.log(60))
     assert pytest.approx([c.period for c in found.components if c.period][:1], rel=0.02) == [12]
