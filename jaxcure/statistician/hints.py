@@ -89,7 +89,7 @@ def _distinct(periods: list[Period]) -> list[Period]:
 def _peaks(problem: Problem, signal: np.ndarray, count: int = 4) -> list[Period]:
     """The periods whose first few harmonics together stand out most."""
     column = problem.data.time_column or 0
-    cycles = min(0.5 / problem.resolution[column], 4 * len(signal), _MOST_CYCLES)
+    cycles = min(problem.most_cycles, 4 * len(signal), _MOST_CYCLES)
     # One jump or spike would spread over every frequency.
     tamed = signal.clip(*np.quantile(signal, [0.01, 0.99], method="inverted_cdf"))
     frequency, power = lomb_scargle(problem.x[:, column], tamed, cycles)

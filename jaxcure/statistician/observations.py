@@ -69,10 +69,14 @@ class Observations:
         rows = np.arange(len(self))
         return rows if self.is_series else np.random.default_rng(0).permutation(rows)
 
-    def resolution(self, column: int = 0) -> float:
-        """A short but ordinary step between distinct values of an input."""
+    def resolution(self, column: int = 0, share: float = 0.25) -> float:
+        """A short but ordinary step between distinct values of an input: `share` are shorter."""
         gaps = np.diff(np.unique(self.x[:, column]))
-        return float(np.quantile(gaps, 0.25)) if len(gaps) else 1.0
+        return float(np.quantile(gaps, share)) if len(gaps) else 1.0
+
+    def shortest_period(self, column: int = 0) -> float:
+        """Irregular rows show cycles shorter than their usual gap, as long as some are close."""
+        return 2 * self.resolution(column, share=0.1)
 
     def missing_cells(self, x: np.ndarray) -> np.ndarray:
         """Which of these encoded inputs stand in for a missing number."""
@@ -83,7 +87,7 @@ class Observations:
 
     def cycles(self, column: int = 0) -> list[float]:
         """The periods of the calendar that the rows are close and many enough to show."""
-        shortest, longest = 1.99 * self.resolution(column), 0.7 * np.ptp(self.x[:, column])
+        shortest, longest = 0.995 * self.shortest_period(column), 0.7 * np.ptp(self.x[:, column])
         return [cycle for cycle in self.axes[column].cycles if shortest < cycle < longest]
 
     def encode(self, x_new: Any) -> np.ndarray:

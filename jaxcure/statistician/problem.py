@@ -51,7 +51,13 @@ class Problem:
         self.y, self.noise = _rounded((z - self.mean) / self.spread), _rounded(noise / self.spread)
         self._always: list[Kernel] = [LEVEL, *_rounding_noise(self.y)] if centred else []
         self.noise_floor = _NOISE_FLOOR * centred
-        self.resolution = [float(f"{self._finest(column):.5g}") for column in range(len(self.span))]
+        self.resolution = [_short(self._finest(column)) for column in range(len(self.span))]
+
+    @cached_property
+    def most_cycles(self) -> float:
+        """How many turns of a cycle in time the rows could show."""
+        column = self.data.time_column or 0
+        return 0.5 / _short(self.data.shortest_period(column) / 2 / self.span[column])
 
     def _finest(self, column: int) -> float:
         """The finest detail worth modelling. A table's effects must also span its gaps."""
@@ -136,6 +142,10 @@ def _rounding_noise(y: np.ndarray) -> list[Kernel]:
         return []
     step = np.partition(np.abs(values - values[counts.argmax()]), 1)[1]
     return [WN(scale=min(float(step), 1.0) / math.sqrt(12)).freeze()]
+
+
+def _short(number: float) -> float:
+    return float(f"{number:.5g}")
 
 
 def _rounded(values: np.ndarray) -> np.ndarray:

@@ -178,3 +178,12 @@ def test_five_rows_do_not_get_a_cycle():
 def test_a_run_of_zero_counts_does_not_make_the_forecast_certain():
     counts = np.r_[np.random.default_rng(0).poisson(0.6, 45), np.zeros(15)]
     assert jaxcure.explain(T, counts, effort="quick").forecast(1)["upper"].iloc[0] > 0.3
+
+
+def test_irregular_rows_show_a_cycle_shorter_than_their_usual_gap():
+    rng = np.random.default_rng(0)
+    days = np.sort(rng.choice(1500, 100, replace=False)).astype(float)
+    y = np.sin(2 * np.pi * days / 7) + rng.normal(0, 0.3, 100)
+    assert np.median(np.diff(days)) > 7
+    found = jaxcure.explain(days, y, effort="quick")
+    assert found.components[0].period == pytest.approx(7, rel=1e-3)
