@@ -31,7 +31,7 @@ class Component:
     explained: float
     """The share of variance that it explains beyond the components before it."""
     agreement: float
-    """The weight of the averaged models that have such a component."""
+    """The weight of the members that have such a component."""
     _member: Member = field(repr=False)
     _offset: float = field(repr=False)
 
