@@ -20,10 +20,11 @@ def draw(model: Model, y_name: str) -> Figure:
     figure = Figure((9, 2.6 + 1.7 * rows))
     grid = figure.add_gridspec(1 + rows, _COLUMNS, height_ratios=[1.7, *[1] * rows])
     figures.plot_fit(model, figure.add_subplot(grid[0, :])).set(xlabel="", ylabel=y_name)
-    *axes, last = (figure.add_subplot(grid[_COLUMNS + n]) for n in range(len(shown) + 1))
-    for number, ax in zip(shown, axes, strict=True):
+    for cell, number in enumerate(shown, _COLUMNS):
+        ax = figure.add_subplot(grid[cell])
         title = f"{number + 1}. {model.components[number].kernel.structure}"
         figures.plot_component(model, number, ax).set(title=title, xlabel="", ylabel="")
+    last = figure.add_subplot(grid[-1, len(shown) % _COLUMNS :])
     figures.plot_residuals(model, len(model.components) - 1, last)
     last.set(title="Residuals, and the noise's 95% band", xlabel="", ylabel="")
     return figure
