@@ -6,7 +6,6 @@ forecast is the median. Published errors are shown too, if the data folder has t
 
 from typing import Any
 
-import jax
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -35,8 +34,6 @@ def errors_of(study: Study, task: str, name: str, changes: dict[str, Any]) -> pd
     """RMSE, with a row for each series and a column for each language."""
     data = {"data.files": study.data / "series/*.csv", "data.holdout": f"{task}_test"}
     points = study.run("papers/series", f"{task}-{name}", data | changes).forecasts
-    if not study.quick:
-        jax.clear_caches()  # the programs of all four runs need more memory maps than Linux allows
     series = points["item"].str.extract(r"([^/]*)\.csv$", expand=False)
     squares = (points["median"] - points["actual"]) ** 2
     means = squares.groupby([series, points["language"]]).mean().unstack()

@@ -6,7 +6,7 @@ On a CPU, `vmap` over a Cholesky factorisation inside a loop is slow and can dea
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import jax
@@ -19,6 +19,9 @@ from jaxcure.numerics.precision import in_float64
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_MOST_PROGRAMS = 36
+"""A CPU program holds hundreds of memory maps, and Linux allows a process 65,530."""
 
 _worker = threading.local()
 
@@ -83,7 +86,7 @@ def map_batched(
     """
     refuse_if_forked()
     if on_cpu():
-        compiled = _jitted(function)
+        compiled = _jitted(function, tuple(map(np.shape, jax.tree.leaves((shared, items[:1])))))
         yield from in_threads(lambda item: _to_numpy(compiled(*shared, *item)), items)
     else:
         yield from map_vectorised(function, items, gpu_batch, shared)
@@ -110,9 +113,10 @@ def _to_numpy(result: Result) -> Result:
     return jax.tree.map(np.asarray, result)
 
 
-@cache
-def _jitted(function: Callable[..., Result]) -> Callable[..., Result]:
-    return jax.jit(function)
+@lru_cache(_MOST_PROGRAMS)
+def _jitted(function: Callable[..., Result], _shapes: tuple[Any, ...]) -> Callable[..., Result]:
+    """JAX keeps a program as long as its function lives, so each shape gets a copy of its own."""
+    return jax.jit(lambda *arguments: function(*arguments))
 
 
 @cache

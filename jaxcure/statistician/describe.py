@@ -112,7 +112,7 @@ def _amplitude(evidence: Evidence) -> Iterator[str]:
             if len(evidence.term.all(Lin)) == 1
             else f"{word} amplitude"
         )
-    elif growth and evidence.term.kind == "cycle":
+    elif growth and evidence.term.kind == "cycle" and evidence.term.shapes:
         yield f"{word} amplitude"
 
 

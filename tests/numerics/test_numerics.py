@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import jax
 import jax.numpy as jnp
@@ -71,3 +72,14 @@ def test_cache_is_used_only_where_others_cannot_write(tmp_path, mode, used, befo
         [sys.executable, "-c", code], env=os.environ | {"JAXCURE_CACHE": str(tmp_path)}, check=True
     )
     assert any(tmp_path.iterdir()) == used
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs Linux")
+def test_old_programs_are_dropped_before_memory_maps_run_out():
+    def maps_after(sizes):
+        for size in sizes:
+            assert next(map_batched(jax.numpy.sum, [(np.ones(size),)])) == size
+        return len(Path("/proc/self/maps").read_text().splitlines())
+
+    full = maps_after(range(2, 50))
+    assert maps_after(range(50, 110)) < full + 60
