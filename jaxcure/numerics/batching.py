@@ -6,7 +6,7 @@ On a CPU, `vmap` over a Cholesky factorisation inside a loop is slow and can dea
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any, TypeVar
 
 import jax
@@ -116,7 +116,7 @@ def _to_numpy(result: Result) -> Result:
 @lru_cache(_MOST_PROGRAMS)
 def _jitted(function: Callable[..., Result], _shapes: tuple[Any, ...]) -> Callable[..., Result]:
     """JAX keeps a program as long as its function lives, so each shape gets a copy of its own."""
-    return jax.jit(lambda *arguments: function(*arguments))
+    return jax.jit(partial(function))
 
 
 @cache
