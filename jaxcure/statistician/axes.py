@@ -194,6 +194,11 @@ def _span(days: Any) -> Any:
     return np.round(np.asarray(days) * 8.64e9).astype(np.int64) * np.timedelta64(10, "us")
 
 
+def json_cell(cell: Any) -> Any:
+    """A decoded value as JSON can hold it."""
+    return None if pd.isna(cell) else cell.isoformat() if hasattr(cell, "isoformat") else cell
+
+
 def significant(number: float, digits: int = 3) -> str:
     """A number for a sentence: rounded, and without an exponent unless it is extreme."""
     rounded = float(f"{number:.{digits}g}")

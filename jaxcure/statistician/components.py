@@ -9,6 +9,7 @@ import pandas as pd
 
 from jaxcure.gp import OnHost
 from jaxcure.kernels import Kernel
+from jaxcure.statistician.axes import json_cell
 from jaxcure.statistician.describe import describe
 from jaxcure.statistician.evidence import Evidence
 from jaxcure.statistician.member import Member
@@ -55,7 +56,7 @@ class Component:
             "kernel": str(self.kernel),
             "period": self.period,
             "inputs": list(self.inputs),
-            "changes": [c.isoformat() if hasattr(c, "isoformat") else c for c in self.changes],
+            "changes": list(map(json_cell, self.changes)),
             "explained": self.explained,
             "agreement": self.agreement,
         }

@@ -14,6 +14,7 @@ from jaxcure.data.horizon import check_level
 from jaxcure.errors import InputError
 from jaxcure.files import PathLike
 from jaxcure.kernels import Kernel
+from jaxcure.statistician.axes import json_cell
 from jaxcure.statistician.components import Component, decompose
 from jaxcure.statistician.criticism import Criticism, criticise
 from jaxcure.statistician.future import future_points
@@ -26,10 +27,6 @@ from jaxcure.statistician.summary import notes_on, summarise
 from jaxcure.statistician.uncertainty import coefficients, sample_parameters
 
 MAX_PATH_POINTS = 5000
-
-
-def _plain(cell: Any) -> Any:
-    return None if pd.isna(cell) else cell.isoformat() if hasattr(cell, "isoformat") else cell
 
 
 class Round(NamedTuple):
@@ -204,9 +201,7 @@ class Model:
             "rows_used": self.rows_used,
             "inference": self.inference,
             "components": [component.to_dict() for component in self.components],
-            "outliers": [
-                [_plain(cell) for cell in row] for row in outliers.itertuples(index=False)
-            ],
+            "outliers": [list(map(json_cell, row)) for row in outliers.itertuples(index=False)],
             "notes": self.notes,
             "failed_checks": self.criticise().findings,
         }
