@@ -102,7 +102,7 @@ def simulated_table(data: Path) -> Figures:
 
 def approximation(data: Path) -> Figures:
     """Forecast RMSE after 2,000 days of births: exact, and as a long series is treated."""
-    from jaxcure.gp.blocks import near_and_far
+    from jaxcure.gp.compiled.blocks import near_and_far
     from jaxcure.statistician.member import CONTEXT_ROWS
 
     table = jaxcure.read_table(data / "series/full/12-births.csv")

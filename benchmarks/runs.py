@@ -23,9 +23,9 @@ from benchmarks.processes import finish
 from jaxcure.causal import METHODS
 from jaxcure.data.simulate_paper import Setting, simulate_setting
 from jaxcure.numerics.cache import enable_compilation_cache
-from jaxcure.runs import costs
-from jaxcure.runs.config import parse_override
-from jaxcure.runs.plan import make_plan
+from jaxcure.runs.config.file import parse_override
+from jaxcure.runs.planning import costs
+from jaxcure.runs.planning.plan import make_plan
 from jaxcure.statistician.settings import EFFORTS
 
 CONFIG = 'task = "cause"\noutput = "out"\n[data]\nfiles = "pairs/*.csv"\n'

@@ -14,10 +14,10 @@ import numpy as np
 import optax
 
 from benchmarks.common import OUT, argument_parser
-from jaxcure.causal import learned
 from jaxcure.causal.canonical import canonicalise
-from jaxcure.causal.learned.features import Features, pair_features
-from jaxcure.causal.learned.network import Weights, layer_shapes, log_odds
+from jaxcure.causal.methods import learned
+from jaxcure.causal.methods.learned.features import Features, pair_features
+from jaxcure.causal.methods.learned.network import Weights, layer_shapes, log_odds
 from jaxcure.data.simulate import simulate_pair
 
 SHARDS = OUT / "scorer-features"

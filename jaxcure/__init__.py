@@ -16,7 +16,7 @@ _HOMES = {
     "cause_all_pairs": "causal",
     "cause_many": "causal",
     "Model": "statistician.model",
-    "backtest": "statistician.backtesting",
+    "backtest": "statistician.predict.backtesting",
     "explain": "statistician.api",
     "explain_many": "statistician.api",
     "load": "statistician.storage",

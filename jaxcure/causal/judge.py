@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from jaxcure.causal import auto
 from jaxcure.causal.checks import run_checks
-from jaxcure.causal.methods import SCORES, Scorer, uses_jax, weigh
+from jaxcure.causal.methods.registry import SCORES, Scorer, uses_jax, weigh
 from jaxcure.causal.pair import Pair
 from jaxcure.causal.settings import Settings
 from jaxcure.causal.verdict import Direction, Evidence, Verdict

@@ -9,8 +9,8 @@ import pandas as pd
 
 from jaxcure.causal.canonical import Units, canonicalise
 from jaxcure.data.arrays import is_pandas, refuse_mismatch, to_series
-from jaxcure.data.cells import counted, quoted, refuse_text
-from jaxcure.data.numbers import refuse_missing_codes
+from jaxcure.data.reading.cells import counted, quoted, refuse_text
+from jaxcure.data.reading.numbers import refuse_missing_codes
 from jaxcure.data.scaling import standardise
 from jaxcure.errors import InputError
 from jaxcure.stats.entropy import spread_ties

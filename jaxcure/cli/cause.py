@@ -51,7 +51,7 @@ def cause(
     **reading: Any,
 ) -> None:
     """Say which of two columns causes the other, or why that cannot be told."""
-    from jaxcure.causal.decide import settings_for
+    from jaxcure.causal.api import settings_for
     from jaxcure.data import read_table
 
     given = {"points": points, "sweeps": sweeps, "repetitions": repetitions}
@@ -72,7 +72,7 @@ def cause(
 
 
 def _one_pair(table: "DataFrame", choice: dict, options: dict, as_json: bool) -> Any:
-    from jaxcure.data.select import select_pair
+    from jaxcure.data.choosing.select import select_pair
 
     pair = select_pair(table, **choice)
     note(*pair.notes)
@@ -87,8 +87,8 @@ def _one_pair(table: "DataFrame", choice: dict, options: dict, as_json: bool) ->
 
 
 def _every_pair(table: "DataFrame", choice: dict, options: dict, as_json: bool) -> Any:
+    from jaxcure.data.choosing.select import select_numeric
     from jaxcure.data.export import to_csv
-    from jaxcure.data.select import select_numeric
 
     numeric, notes = select_numeric(table, **choice)
     note(*notes, "each pair is judged alone, so a common cause is not ruled out")

@@ -39,8 +39,8 @@ def forecast(
     """Print a forecast with intervals, as CSV."""
     import pandas as pd
 
+    from jaxcure.data.calendars.horizon import check_level, parse_horizon
     from jaxcure.data.export import to_csv
-    from jaxcure.data.horizon import check_level, parse_horizon
 
     if (horizon is None) == (future is None) or (backtest and future):
         raise InputError("give either --horizon, such as 12 or '6 months', or --future FILE")

@@ -48,8 +48,8 @@ def fit_models(
 ) -> Models:
     """Everything that can be refused is refused before JAX is imported."""
     from jaxcure.data import read_table
-    from jaxcure.data.select import select_series
-    from jaxcure.statistician.observations import observe
+    from jaxcure.data.choosing.select import select_series
+    from jaxcure.statistician.inputs.observations import observe
     from jaxcure.statistician.settings import check_settings
 
     settings = check_settings(

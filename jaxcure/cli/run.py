@@ -22,10 +22,10 @@ def run(
     ] = False,
 ) -> None:
     """Work through many pairs or series from a config file. Running again resumes."""
-    from jaxcure.runs.config import parse_override
+    from jaxcure.runs.config.file import parse_override
     from jaxcure.runs.driver import carry_out
-    from jaxcure.runs.plan import make_plan
-    from jaxcure.runs.preview import preview
+    from jaxcure.runs.planning.plan import make_plan
+    from jaxcure.runs.planning.preview import preview
 
     plan = make_plan(config, dict(map(parse_override, overrides or [])))
     note(*_first_few(plan.notes))

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from jaxcure.data.cells import quoted, refuse_text
-from jaxcure.data.columns import type_column
 from jaxcure.data.limits import check_shape
-from jaxcure.data.numbers import decimal_mark, refuse_infinities, refuse_missing_codes
+from jaxcure.data.reading.cells import quoted, refuse_text
+from jaxcure.data.reading.columns import type_column
+from jaxcure.data.reading.numbers import decimal_mark, refuse_infinities, refuse_missing_codes
 from jaxcure.errors import InputError
 
 

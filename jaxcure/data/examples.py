@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from jaxcure.data.table import read_table
+from jaxcure.data.reading.table import read_table
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,15 @@ import numpy as np
 
 from jaxcure.kernels import Lin
 from jaxcure.progress import Progress
-from jaxcure.report import accuracy
-from jaxcure.report.decomposition import decomposition_of
 from jaxcure.report.figures.grids import close_up_start, is_mappable
 from jaxcure.report.outlook import predictions, quick_backtest
 from jaxcure.report.pictures import Album
 from jaxcure.report.templating import render
-from jaxcure.statistician.axes import Dates
-from jaxcure.statistician.criticism import Check, Criticism, replicates
+from jaxcure.statistician.criticism import Check, Criticism, cross_validation, replicates
+from jaxcure.statistician.describe.decomposition import decomposition_of
+from jaxcure.statistician.describe.phrases import listed
+from jaxcure.statistician.inputs.axes import Dates
 from jaxcure.statistician.model import Model
-from jaxcure.statistician.phrases import listed
 
 _LONGEST_NAME = 70
 # These bound the size of the file.
@@ -63,7 +62,7 @@ def _series(model: Model) -> dict[str, Any]:
     drawn = parts.patterns[:_MOST_DRAWN_COMPONENTS]
     return {
         "ends": [data.axes[0].point(end, data.resolution()) for end in data.x[[0, -1], 0]],
-        "steps": accuracy.steps(parts),
+        "steps": cross_validation.steps(parts),
         "drawn": drawn,
         "titles": {number: _title(model, number) for number in parts.patterns},
         "close_ups": [number for number in drawn if close_up_start(model, number) > -np.inf],
@@ -86,7 +85,7 @@ def _table(model: Model, level: float) -> dict[str, Any]:
         partners.setdefault(first, axes[second].name)
         partners.setdefault(second, axes[first].name)
     return {
-        "scores": accuracy.held_out_scores(parts),
+        "scores": cross_validation.held_out_scores(parts),
         "used": used,
         "drawn": used[:_MOST_DRAWN_INPUTS],
         "interactions": [pair for pair in parts.interactions if is_mappable(model.data, pair)][

@@ -7,10 +7,10 @@ import numpy as np
 
 from jaxcure.errors import InputError
 from jaxcure.progress import Progress
-from jaxcure.report.decomposition import decomposition_of
-from jaxcure.statistician.axes import Categories, Dates
-from jaxcure.statistician.backtesting import Backtest, backtest
+from jaxcure.statistician.describe.decomposition import decomposition_of
+from jaxcure.statistician.inputs.axes import Categories, Dates
 from jaxcure.statistician.model import Model
+from jaxcure.statistician.predict.backtesting import Backtest, backtest
 
 _MOST_ROWS = 48
 _MOST_INPUTS = 3

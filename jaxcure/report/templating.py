@@ -10,7 +10,7 @@ import jinja2
 
 import jaxcure
 from jaxcure.report.methods import method_idea, method_title
-from jaxcure.statistician.axes import significant
+from jaxcure.statistician.inputs.axes import significant
 
 
 def render(template: str, **values: Any) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from jaxcure.causal import Verdict
-from jaxcure.data.horizon import check_level
+from jaxcure.data.calendars.horizon import check_level
 from jaxcure.errors import InputError
 from jaxcure.files import PathLike, check_writable, write_atomically
 from jaxcure.progress import Progress, silent

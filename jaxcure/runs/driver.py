@@ -12,14 +12,14 @@ import jaxcure
 from jaxcure.errors import InputError
 from jaxcure.files import PathLike
 from jaxcure.progress import Progress, silent
-from jaxcure.runs.ledger import Ledger
-from jaxcure.runs.plan import Plan, make_plan
-from jaxcure.runs.store import Store, open_store
-from jaxcure.runs.stored import Run
+from jaxcure.runs.execution.ledger import Ledger
+from jaxcure.runs.folder.run import Run
+from jaxcure.runs.folder.writer import FolderWriter, open_writer
+from jaxcure.runs.planning.plan import Plan, make_plan
 
 if TYPE_CHECKING:
-    from jaxcure.runs.cluster import OnDask
-    from jaxcure.runs.local import Local
+    from jaxcure.runs.execution.cluster import OnDask
+    from jaxcure.runs.execution.local import Local
 
 
 def run(
@@ -36,22 +36,22 @@ def run(
 def carry_out(plan: Plan, progress: Progress, note: Callable[[str], None]) -> Run:
     """`note` hears of the device, and of anything else that the user should know."""
     check_hardware(plan)
-    with _exit_on_sigterm(), open_store(plan) as store, ExitStack() as stack:
-        ledger, to_do = Ledger(plan, store, progress), store.state.to_do
+    with _exit_on_sigterm(), open_writer(plan) as writer, ExitStack() as stack:
+        ledger, to_do = Ledger(plan, writer, progress), writer.state.to_do
         executor = None
         if to_do:
             executor = stack.enter_context(closing(_executor(plan, ledger)))
             note(f"device: {executor.name}")
-        _begin(plan, store, executor.name if executor else None, note)
+        _begin(plan, writer, executor.name if executor else None, note)
         try:
             if executor:
                 executor.work_through(to_do, ledger)
         except BaseException:
             with suppress(InputError):  # a full disk must not hide why the run ended
-                store.summarise()
+                writer.summarise()
             raise
-        store.summarise()
-    return Run(plan.output, store.manifest, ledger.computed)
+        writer.summarise()
+    return Run(plan.output, writer.manifest, ledger.computed)
 
 
 def check_hardware(plan: Plan) -> None:
@@ -66,27 +66,29 @@ def check_hardware(plan: Plan) -> None:
             raise InputError('cluster.workers = "gpus" contradicts device = "cpu"')
         device = "gpu"
     if device == "gpu" and not (cluster and cluster.address):
-        from jaxcure.runs.devices import find_device
+        from jaxcure.runs.execution.devices import find_device
 
         find_device("gpu")
 
 
 def _executor(plan: Plan, ledger: Ledger) -> "Local | OnDask":
     if plan.config.cluster:
-        from jaxcure.runs.cluster import OnDask
+        from jaxcure.runs.execution.cluster import OnDask
 
         return OnDask(plan, ledger)
-    from jaxcure.runs.local import Local
+    from jaxcure.runs.execution.local import Local
 
     return Local(plan)
 
 
-def _begin(plan: Plan, store: Store, device: str | None, note: Callable[[str], None]) -> None:
-    if kept := store.begin(device):
+def _begin(
+    plan: Plan, writer: FolderWriter, device: str | None, note: Callable[[str], None]
+) -> None:
+    if kept := writer.begin(device):
         note(f"data or code has changed; the earlier results are in {kept}")
-    if finished := len(plan.jobs) - len(store.state.to_do):
+    if finished := len(plan.jobs) - len(writer.state.to_do):
         note(f"{finished:,} of {len(plan.jobs):,} results are already in {plan.output}")
-        used = {start.versions.get("jaxcure") for start in store.state.starts}
+        used = {start.versions.get("jaxcure") for start in writer.state.starts}
         if others := sorted(map(str, used - {jaxcure.__version__})):
             note(f"some come from jaxcure {', '.join(others)}; a new output computes them afresh")
 

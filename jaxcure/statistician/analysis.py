@@ -10,23 +10,23 @@ import jax
 import numpy as np
 
 from jaxcure.errors import InputError
-from jaxcure.gp.encoding import MAX_TERMS
+from jaxcure.gp.compiled.encoding import MAX_TERMS
 from jaxcure.kernels import CP, CW, Atom, C, Kernel, parse
 from jaxcure.kernels.algebra import term_count, terms
 from jaxcure.kernels.parser import check_value
 from jaxcure.progress import Progress
-from jaxcure.statistician.averaging import weigh_members, weigh_predictors
-from jaxcure.statistician.languages import LANGUAGES, Language, language_of
+from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.member import Member, given_rows
-from jaxcure.statistician.missing import with_gaps_as_noise
 from jaxcure.statistician.model import Model, Round
-from jaxcure.statistician.observations import Observations
 from jaxcure.statistician.outliers import Jump, find_jump, find_outliers, fitted_rows, is_gross
-from jaxcure.statistician.problem import Problem
-from jaxcure.statistician.race import Candidate
-from jaxcure.statistician.search import Search
+from jaxcure.statistician.predict.averaging import weigh_members, weigh_predictors
+from jaxcure.statistician.predict.missing import with_gaps_as_noise
+from jaxcure.statistician.search.greedy import Search
+from jaxcure.statistician.search.languages import LANGUAGES, Language, language_of
+from jaxcure.statistician.search.problem import Problem
+from jaxcure.statistician.search.race import Candidate
+from jaxcure.statistician.search.table_moves import over_columns
 from jaxcure.statistician.settings import Settings
-from jaxcure.statistician.table_moves import over_columns
 from jaxcure.statistician.transforms import TRANSFORMS
 
 _OUTLIER_PASSES = 3

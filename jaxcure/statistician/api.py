@@ -10,8 +10,8 @@ from jaxcure.numerics.blas import one_blas_thread
 from jaxcure.numerics.precision import in_float64
 from jaxcure.progress import Progress, silent
 from jaxcure.statistician.analysis import Analysis
+from jaxcure.statistician.inputs.observations import Observations, observe
 from jaxcure.statistician.model import Model
-from jaxcure.statistician.observations import Observations, observe
 from jaxcure.statistician.settings import check_settings
 
 

@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from jaxcure.gp import OnHost, Posterior, condition
-from jaxcure.gp.blocks import near_and_far
-from jaxcure.gp.innovations import EXACT_ROWS, Innovations, innovations
+from jaxcure.gp.compiled.blocks import near_and_far
+from jaxcure.gp.inference.vecchia import EXACT_ROWS, Innovations, innovations
 from jaxcure.kernels import Kernel, parameter_count
 from jaxcure.numerics.linalg import solve_lower
-from jaxcure.statistician.observations import Observations
-from jaxcure.statistician.terms import additive_terms
+from jaxcure.statistician.describe.terms import additive_terms
+from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.transforms import TRANSFORMS
 
 _POINTS_AT_ONCE = 2048

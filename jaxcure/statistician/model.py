@@ -10,21 +10,21 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from jaxcure.data.horizon import check_level
+from jaxcure.data.calendars.horizon import check_level
 from jaxcure.errors import InputError
 from jaxcure.files import PathLike
 from jaxcure.kernels import Kernel
-from jaxcure.statistician.axes import json_cell
-from jaxcure.statistician.components import Component, decompose
 from jaxcure.statistician.criticism import Criticism, criticise
-from jaxcure.statistician.future import future_points
+from jaxcure.statistician.describe.components import Component, decompose
+from jaxcure.statistician.describe.parameters import coefficients, sample_parameters
+from jaxcure.statistician.describe.summary import notes_on, summarise
+from jaxcure.statistician.inputs.axes import json_cell
+from jaxcure.statistician.inputs.future import future_points
+from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.member import Member, given_rows
-from jaxcure.statistician.mixture import Mixture, Scenario, after_jump, sample_paths
-from jaxcure.statistician.observations import Observations
 from jaxcure.statistician.outliers import Jump, fitted_rows, review
+from jaxcure.statistician.predict.mixture import Mixture, Scenario, after_jump, sample_paths
 from jaxcure.statistician.settings import Settings
-from jaxcure.statistician.summary import notes_on, summarise
-from jaxcure.statistician.uncertainty import coefficients, sample_parameters
 
 MAX_PATH_POINTS = 5000
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from jaxcure.gp.innovations import innovations
+from jaxcure.gp.inference.vecchia import innovations
+from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.member import Member
-from jaxcure.statistician.observations import Observations
 
 GROSS = 5.0
 """In robust standard deviations."""

@@ -11,10 +11,10 @@ from jaxcure.data.limits import check_bytes
 from jaxcure.errors import InputError
 from jaxcure.files import PathLike, write_atomically
 from jaxcure.kernels import parse
-from jaxcure.statistician.axes import AnyAxis
+from jaxcure.statistician.inputs.axes import AnyAxis
+from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.member import Member
 from jaxcure.statistician.model import Model, Round
-from jaxcure.statistician.observations import Observations
 from jaxcure.statistician.outliers import Jump, fitted_rows
 from jaxcure.statistician.settings import Settings
 

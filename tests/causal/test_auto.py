@@ -3,13 +3,11 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 import jaxcure
 from benchmarks import known_answers
 from jaxcure import InputError
 from jaxcure.causal import Evidence, auto
-from jaxcure.causal.all_pairs import q_values
 from jaxcure.causal.checks import run_checks
 from jaxcure.causal.pair import prepare
 from jaxcure.data.simulate import simulate_pair
@@ -79,7 +77,10 @@ def test_weak_and_split_evidence_are_told_apart():
 
 
 def test_the_shipped_network_is_small_and_fits_its_features():
-    assert len(files("jaxcure.causal.learned").joinpath("weights.npz").read_bytes()) < 1_000_000
+    assert (
+        len(files("jaxcure.causal.methods.learned").joinpath("weights.npz").read_bytes())
+        < 1_000_000
+    )
     rng = np.random.default_rng(12345)
     pairs = [simulate_pair(rng, 400, everyday=False) for _ in range(100)]
     assert sum(verdict.score > 0 for verdict in jaxcure.cause_many(pairs, "learned")) >= 88
@@ -102,8 +103,3 @@ def test_all_pairs_ranks_the_real_relation_first_and_discovers_nothing_else():
 def test_all_pairs_refuses_a_table_that_is_too_wide():
     with pytest.raises(InputError, match="201 numeric columns"):
         jaxcure.cause_all_pairs(np.random.default_rng(0).random((12, 201)))
-
-
-def test_q_values_match_scipy():
-    p_values = np.random.default_rng(0).random(30) ** 3
-    np.testing.assert_allclose(q_values(list(p_values)), stats.false_discovery_control(p_values))

@@ -80,7 +80,7 @@ def test_reading_imports_no_jax_and_options_no_pandas():
     script = (
         "import sys, jaxcure.cli.options, jaxcure.cli.console, jaxcure.data.limits;"
         "assert 'pandas' not in sys.modules;"
-        "import jaxcure.data.examples, jaxcure.data.select, jaxcure.data.export;"
+        "import jaxcure.data.examples, jaxcure.data.choosing.select, jaxcure.data.export;"
         "assert 'jax' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

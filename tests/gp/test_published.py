@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.published_kernels import read_fits, read_series
-from jaxcure.gp.innovations import innovations
+from jaxcure.gp.inference.vecchia import innovations
 from jaxcure.kernels import parameter_count
 
 

@@ -6,9 +6,9 @@ import pandas as pd
 from jaxcure.gp import OnHost
 from jaxcure.gp.posterior import square_root
 from jaxcure.kernels import SE, WN, C, Cat, Lin, Per
+from jaxcure.statistician.inputs.observations import observe
 from jaxcure.statistician.member import Member
 from jaxcure.statistician.model import Model
-from jaxcure.statistician.observations import observe
 from jaxcure.statistician.settings import Settings
 
 AWKWARD = '<script>alert("é")</script> $x_1$ 気温'

@@ -11,8 +11,8 @@ import pytest
 
 import jaxcure
 from jaxcure import InputError
-from jaxcure.runs import batches
-from jaxcure.runs.plan import make_plan
+from jaxcure.runs.planning import batches
+from jaxcure.runs.planning.plan import make_plan
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 SHORT = {"settings.sweeps": 30, "settings.repetitions": 2}

@@ -10,7 +10,7 @@ from matplotlib.axis import Axis
 from matplotlib.legend import Legend
 from scipy.special import ndtri
 
-from jaxcure.statistician.axes import AnyAxis, Categories, Dates
+from jaxcure.statistician.inputs.axes import AnyAxis, Categories, Dates
 
 # From Okabe and Ito's palette for colour-blind readers.
 BLUE, ORANGE, SKY, AMBER = "#0072b2", "#d55e00", "#56b4e9", "#e69f00"

@@ -8,11 +8,11 @@ from jaxcure.errors import InputError
 from jaxcure.report.figures import canvas as draw
 from jaxcure.report.figures.canvas import BLUE, GREY, INK, ORANGE, places
 from jaxcure.report.figures.effects import column_of, spread_out
-from jaxcure.statistician.axes import AnyAxis, Numbers
 from jaxcure.statistician.criticism import Criticism, dependence, serial
 from jaxcure.statistician.criticism.distribution import normal_quantiles
 from jaxcure.statistician.criticism.errors import Errors
 from jaxcure.statistician.criticism.replicates import Comparison
+from jaxcure.statistician.inputs.axes import AnyAxis, Numbers
 
 _ERROR = "Error (standard deviations)"
 _MOST_PERIODS = 1500

@@ -4,13 +4,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from jaxcure.errors import InputError
-from jaxcure.report.decomposition import Decomposition, decomposition_of
 from jaxcure.report.figures import canvas as draw
 from jaxcure.report.figures.canvas import BLUE, GREY, places
 from jaxcure.report.figures.grids import FEW_VALUES, MOST_MAP_LEVELS, across, is_mappable
-from jaxcure.statistician.axes import Categories, significant
+from jaxcure.statistician.describe.decomposition import Decomposition, decomposition_of
+from jaxcure.statistician.inputs.axes import Categories, significant
+from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.model import Model
-from jaxcure.statistician.observations import Observations
 
 MOST_RANKED = 15
 _MAP_CELLS = 36

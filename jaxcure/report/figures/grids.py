@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from jaxcure.errors import InputError
-from jaxcure.statistician.axes import Categories
+from jaxcure.statistician.inputs.axes import Categories
+from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.model import Model
-from jaxcure.statistician.observations import Observations
 
 FEW_VALUES = 20
 MOST_MAP_LEVELS = 40

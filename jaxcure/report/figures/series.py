@@ -6,14 +6,14 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from jaxcure.gp.posterior import square_root
-from jaxcure.report.decomposition import decomposition_of
 from jaxcure.report.figures import canvas as draw
 from jaxcure.report.figures.canvas import BLUE, GREY, INK, ORANGE, places
 from jaxcure.report.figures.grids import close_up_start, need_series, past_and_future
+from jaxcure.statistician.describe.decomposition import decomposition_of
 from jaxcure.statistician.model import Model
 
 if TYPE_CHECKING:
-    from jaxcure.statistician.backtesting import Backtest
+    from jaxcure.statistician.predict.backtesting import Backtest
 
 _PATHS = 3
 _MOST_FORECAST_POINTS = 1000

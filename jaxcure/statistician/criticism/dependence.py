@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, ndtri
 
-from jaxcure.statistician.axes import Categories, Dates, significant
 from jaxcure.statistician.criticism.check import Check, smallest_of, two_sided
 from jaxcure.statistician.criticism.distribution import normal_quantiles
 from jaxcure.statistician.criticism.errors import Errors
+from jaxcure.statistician.inputs.axes import Categories, Dates, significant
 from jaxcure.stats.mmd import Mmd, mmd_test
 
 _GROUPS = (4, 10)

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from scipy.special import chdtr, chdtrc, ndtri
 
-from jaxcure.statistician.axes import significant
 from jaxcure.statistician.criticism.check import Check, smallest_of, two_sided
 from jaxcure.statistician.criticism.errors import Errors
+from jaxcure.statistician.inputs.axes import significant
 from jaxcure.statistician.outliers import GROSS
 
 _RARE = 0.005

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from jaxcure.gp.innovations import innovations
-from jaxcure.statistician.axes import Dates
-from jaxcure.statistician.observations import Observations
+from jaxcure.gp.inference.vecchia import innovations
+from jaxcure.statistician.inputs.axes import Dates
+from jaxcure.statistician.inputs.observations import Observations
 
 if TYPE_CHECKING:
     from jaxcure.statistician.model import Model

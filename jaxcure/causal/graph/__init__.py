@@ -1,0 +1,1 @@
+"""The links among all the columns of a table."""

@@ -1,0 +1,1 @@
+"""The methods that score a direction. `registry` lists them by name."""

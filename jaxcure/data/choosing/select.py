@@ -1,0 +1,214 @@
+"""Choosing the columns and rows of a table that a question is about."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from jaxcure.data.arrays import line_up, to_frame
+from jaxcure.data.choosing.choice import (
+    candidates,
+    is_dates,
+    is_time,
+    measured,
+    numeric_columns,
+    obvious_inputs,
+    obvious_output,
+    obvious_pair,
+    splitters,
+)
+from jaxcure.data.choosing.names import Column, find_columns, joined, listing, refuse_faults
+from jaxcure.data.choosing.stretch import Bound, within
+from jaxcure.data.reading.cells import counted, quoted, refuse_text
+from jaxcure.data.reading.numbers import refuse_missing_codes
+from jaxcure.errors import InputError
+
+Columns = Column | Sequence[Column] | None
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two columns without incomplete rows, and notes on what was chosen and dropped."""
+
+    x: pd.Series
+    y: pd.Series
+    notes: tuple[str, ...]
+    dropped: int
+    """The table's other rows: incomplete, or outside `since` and `until`."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """One series or regression table. `group` is its label under `by`, or else None."""
+
+    x: pd.DataFrame
+    y: pd.Series
+    group: str | None
+    notes: tuple[str, ...]
+
+
+def select_pair(
+    table: pd.DataFrame,
+    x: Column | None = None,
+    y: Column | None = None,
+    *,
+    since: Bound = None,
+    until: Bound = None,
+) -> Pair:
+    """The two columns to compare. Those not given must be the only numeric ones left."""
+    table, notes = _start(table)
+    xs, ys = find_columns(table, x), find_columns(table, y)
+    if not (xs and ys):
+        free = obvious_pair(table, xs + ys)
+        xs, ys = xs or free[:1], ys or free[-1:]
+        notes.append(f"x is {joined(xs)} and y is {joined(ys)}")
+    _refuse_unusable(table, xs + ys, numeric=xs + ys)
+    kept = _stretch(table, xs, since, until, notes)
+    rows = line_up(kept[xs], kept[ys[0]])
+    notes += _dropped(rows.dropped)
+    return Pair(rows.x[xs[0]], rows.y, tuple(notes), len(table) - len(rows.y))
+
+
+def select_numeric(
+    table: pd.DataFrame, *, since: Bound = None, until: Bound = None
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """Every numeric column that varies, missing cells included, and the notes."""
+    table, notes = _start(table)
+    names = numeric_columns(table, candidates(table, [], 2))
+    if len(names) < 2:
+        raise InputError(f"there are fewer than two numeric columns; {listing(table)}")
+    refuse_faults(table, names)
+    table = _stretch(table, [], since, until, notes)
+    for name in names:
+        refuse_missing_codes(table[name])
+    if unused := [name for name in table if name not in names]:
+        notes.append(f"left out {joined(unused)}")
+    return table[names], tuple(notes)
+
+
+def select_series(
+    table: pd.DataFrame,
+    x: Columns = None,
+    y: Column | None = None,
+    by: Columns = None,
+    since: Bound = None,
+    until: Bound = None,
+) -> list[Selection]:
+    """The inputs and output to model, once for each value of `by`.
+
+    With one input, incomplete rows are dropped, and rows in time are sorted. With several, a
+    row stays if it has y and any input. Notes on the whole table go with the first selection.
+    """
+    table, notes = _start(table)
+    xs, ys, keys = (find_columns(table, wanted) for wanted in (x, y, by))
+    if not (xs and ys):
+        ys = ys or [obvious_output(table, xs, keys)]
+        xs = xs or obvious_inputs(table, ys + keys, keys)
+        if not xs:
+            xs = ["row" if "row" not in table else "row number"]
+            order = table.groupby(keys, dropna=False).cumcount() if keys else range(len(table))
+            table = table.assign(**{xs[0]: pd.Series(order, table.index, float) + 1})
+        notes.append(f"x is {joined(xs)} and y is {joined(ys)}")
+    _refuse_unusable(table, xs + ys, numeric=ys, keys=keys)
+    if table[ys[0]].dtype.kind == "M":
+        raise InputError(f"y must be numbers, but column {joined(ys)} holds dates")
+    notes += [note for name in xs + keys for note in _near_twins(table[name])]
+    table = _stretch(table, xs, since, until, notes)
+    in_time = len(xs) == 1 and is_time(table, xs[0])
+    if len(xs) == 1 and (in_time or not x):
+        _refuse_interleaved(table, xs[0], ys, keys)
+    if unused := [name for name in _group_like(table) if name not in xs + keys]:
+        notes.append(f"did not use the labels in {joined(unused)}; --by splits the rows by one")
+    if in_time:
+        table = table.sort_values(xs[0], kind="stable")
+
+    selections = []
+    for label, group in split_groups(table, keys, notes):
+        rows = line_up(group[xs], group[ys[0]], keep_missing_inputs=True)
+        own = _dropped(rows.dropped)
+        if in_time and (repeats := rows.x[xs[0]].duplicated().sum()):
+            own.append(f"kept {counted(repeats, 'row')} with a repeated {joined(xs)}")
+        notes += [note if label is None else f"{quoted(label)}: {note}" for note in own]
+        if len(rows.y):
+            selections.append(Selection(rows.x, rows.y, label, tuple(notes)))
+            notes = []
+    if not selections:
+        raise InputError(f"no row has a value for both {joined(xs)} and {joined(ys)}")
+    last = selections.pop()
+    return [*selections, Selection(last.x, last.y, last.group, (*last.notes, *notes))]
+
+
+def _start(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    return to_frame(table).reset_index(drop=True), list(table.attrs.get("notes", ()))
+
+
+def _refuse_interleaved(table: pd.DataFrame, x: str, ys: list[str], keys: list[str]) -> None:
+    if found := splitters(table, x, ys + keys, keys):
+        flags = " ".join(f"--by {quoted(name)}" for name in keys + found)
+        raise InputError(
+            f"the table holds several series, told apart by {joined(found)}; pass {flags} "
+            "to model each one, or name it as a further --x to model them together"
+        )
+
+
+def _group_like(table: pd.DataFrame) -> list[str]:
+    labels = [name for name in candidates(table, [], 0) if table[name].dtype == "category"]
+    return [name for name in labels if table[name].nunique() <= len(table) / 3]
+
+
+def _refuse_unusable(
+    table: pd.DataFrame, names: list[str], numeric: list[str], keys: Sequence[str] = ()
+) -> None:
+    if twice := [name for name in names if [*names, *keys].count(name) > 1]:
+        raise InputError(f"column {quoted(twice[0])} is chosen twice")
+    refuse_faults(table, names)
+    for name in names:
+        if table[name].isna().all():
+            raise InputError(f"column {quoted(name)} has no values")
+        if name in numeric:
+            refuse_text(table[name])
+
+
+def _stretch(
+    table: pd.DataFrame, xs: list[str], since: Bound, until: Bound, notes: list[str]
+) -> pd.DataFrame:
+    if since is None and until is None:
+        return table
+    names = measured(table, [*xs, *candidates(table, xs, 0)])
+    axes = [name for name in names if is_dates(table, name)]
+    axes += [name for name in names if is_time(table, name)]
+    axes += measured(table, xs) if len(xs) == 1 else []
+    if not axes:
+        raise InputError(f"--since and --until need a column of dates or times; {listing(table)}")
+    refuse_faults(table, axes[:1])
+    inside = within(table[axes[0]], since, until)
+    notes.append(f"left out {counted((~inside).sum(), 'row')} by {quoted(axes[0])}")
+    return table[inside & (table[axes[0]].notna() | (axes[0] in xs))]
+
+
+def split_groups(
+    table: pd.DataFrame, keys: list[str], notes: list[str]
+) -> list[tuple[str | None, pd.DataFrame]]:
+    if not keys:
+        return [(None, table)]
+    if unlabelled := table[keys].isna().any(axis=1).sum():
+        notes.append(f"dropped {counted(unlabelled, 'row')} with no {joined(keys)}")
+    return [
+        (
+            ", ".join(f"{part:.15g}" if isinstance(part, float) else str(part) for part in label),
+            rows,
+        )
+        for label, rows in table.groupby(keys)
+    ]
+
+
+def _near_twins(column: pd.Series) -> list[str]:
+    """Labels such as 'Retail' and 'retail.' may be a slip, but 'Aa' and 'aa' are not."""
+    labels = pd.Series(column.cat.categories if column.dtype == "category" else [], dtype=str)
+    plain = labels.str.normalize("NFKC").str.casefold().str.rstrip(".")
+    twins = labels[plain.duplicated(keep=False)]
+    return [f"kept apart the similar labels {joined(twins[:6])}"] if len(twins) else []
+
+
+def _dropped(count: int) -> list[str]:
+    return [f"dropped {counted(count, 'row')} with a missing value"] if count else []

@@ -1,0 +1,135 @@
+"""From delimited text to a grid of cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from jaxcure.data.limits import MAX_COLUMNS, check_shape
+from jaxcure.data.reading.cells import CLOCK, DATE_LIKE, NUMBER_LIKE
+from jaxcure.errors import InputError
+
+SPACES = " "
+_NAMED = {"tab": "\t", "\\t": "\t", "space": SPACES}
+_SAMPLE_LINES = 1000
+# A quoted text, a comment's first word, and a date with its time each stay one cell.
+_SPACED_CELL = re.compile(rf'"[^"]*"|^#\s*\S+|\d+[-/.]\d+[-/.]\d+ {CLOCK}\S*|\S+')
+_VALUE = re.compile(f"(?!.*[\\d,] +\\d(?!\\d\\d\\b))(?:{NUMBER_LIKE})|{DATE_LIKE}", re.IGNORECASE)
+
+
+def split_text(text: str, separator: str | None) -> tuple[pd.DataFrame, str]:
+    """The cells, indexed by row number and NaN past the end of a short row, and the separator."""
+    text = text.removeprefix("\ufeff").replace("\0", "").replace("\x1a", "")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if re.match(r'\s*(\{\s*"|\[\s*[\[{]|<[?!a-zA-Z])', text):
+        raise InputError("it holds JSON, XML or HTML; save the table as CSV, Excel or Parquet")
+    lines = text.count("\n") + (not text.endswith("\n"))
+    head = text[: 1 << 20].split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+    try:
+        separator = _NAMED.get(separator, separator) if separator else _find_separator(head)
+        if len(separator) != 1 or not separator.isascii() or separator in '"\n\r':
+            raise InputError(f"--sep takes one character, 'tab' or 'space', not {separator!r}")
+        widths = [len(row) for row in _split(head, separator) if row] or [1]
+        check_shape(lines, max(widths))
+        mark = separator
+        if separator == SPACES:
+            text, mark = "\n".join(map(_tabbed, text.split("\n"))), "\t"
+        if '"' in text:  # a space after the separator must not hide an opening quote
+            text = text.replace(f'{mark} "', f'{mark}"')
+        grid = _parse(text, mark, widths)
+        if len(grid) < lines and '"' in text:
+            _refuse_open_quote(text, mark)
+    except pa.ArrowInvalid:
+        _refuse_open_quote(text, mark)
+        raise
+    except csv.Error as error:
+        raise InputError(f"it is not a table of text: {error}") from error
+    return grid, separator
+
+
+def _find_separator(head: list[str]) -> str:
+    """The separator that leaves the largest share of cells looking like numbers or dates."""
+    lines = [line for line in head if re.search(r"\d", line) and not line.startswith("#")]
+    lines = [line[: 20 * MAX_COLUMNS] for line in lines[-50:]]
+
+    def share_of_values(separator: str) -> float:
+        rows = _split(lines, separator)
+        width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
+        cells = [cell.strip() for row in rows for cell in row[:50]]
+        words = [cell for cell in cells if not _VALUE.fullmatch(cell[:100])]
+        splits_prose = (
+            separator == SPACES
+            and sum(bool(re.search(r'^[^"].*[,;|]', word)) for word in words) > len(rows) / 2
+        )
+        return 0 if width < 2 or splits_prose else 1.01 - len(words) / len(cells)
+
+    shares = {separator: share_of_values(separator) for separator in ("\t", ";", "|", ",", SPACES)}
+    only_dates = all(re.fullmatch(DATE_LIKE, line, re.IGNORECASE) for line in lines[:-5])
+    if only_dates and len(lines) > 5:
+        return "\t"
+    if not any(shares.values()):
+        return ","
+    # Spaces also turn up inside cells, so they must do clearly better than a real separator.
+    shares[SPACES] *= 0.8
+    return max(shares, key=shares.__getitem__)
+
+
+def _tabbed(line: str) -> str:
+    return "\t".join(_SPACED_CELL.findall(line))
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    if separator == SPACES:
+        return [_SPACED_CELL.findall(line) for line in lines]
+    return [next(csv.reader([line], delimiter=separator), []) for line in lines]
+
+
+def _parse(text: str, separator: str, widths: list[int]) -> pd.DataFrame:
+    """Arrow reads the rows of the usual width at speed; the few others are slotted in after."""
+    usual, widest = Counter(widths).most_common(1)[0][0], max(widths)
+    ragged: dict[int, list[str]] = {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        ragged[row.number] = [row.text]
+        return "skip"
+
+    names = [str(number) for number in range(usual)]
+    data = (text if text.endswith("\n") else text + "\n").encode()
+    grid = pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=1 << 20, column_names=names),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+    ).to_pandas()
+    grid.columns = range(usual)
+    numbers = np.arange(1, len(grid) + len(ragged) + 1)
+    grid.index = np.delete(numbers, [number - 1 for number in ragged])
+    if not ragged:
+        return grid
+    rows = (next(csv.reader(line, delimiter=separator)) for line in ragged.values())
+    # What lies past the widest row of the head shares one column: one line cannot widen them all.
+    cut = [dict(enumerate([*row[:widest], *islice(filter(None, row[widest:]), 1)])) for row in rows]
+    return pd.concat([grid, pd.DataFrame(cut, list(ragged), dtype=str)]).sort_index()
+
+
+def _refuse_open_quote(text: str, separator: str) -> None:
+    """A quote that is never closed would swallow the rows after it."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
+    line = 0
+    try:
+        for _ in reader:
+            line = reader.line_num
+    except csv.Error as error:
+        raise InputError(f"line {line + 1} has a quotation mark that is not closed") from error

@@ -1,0 +1,107 @@
+"""Numbers as people write them, and the codes that stand in for missing ones."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from jaxcure.data.reading.cells import counted, matches, quoted, refuse_cells, spread
+from jaxcure.errors import InputError
+
+_GROUPED = r"[1-9]\d{{0,2}}(?:[{0} '’]\d{{2,3}})*[{0} '’]\d{{3}}"
+_SPELLING = {
+    mark: rf"[-+]?(?:(?:(?:{_GROUPED.format(other)}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+    r"(?:e[-+]?\d+)?|inf(?:inity)?)".replace(r"\d", "[0-9]")
+    for mark, other in (".,", ",.")
+}
+_CODE = re.compile(
+    r"-?9{2,}(\.9+)?|-9\.99+|-(7{3,}|8{3,}|3276[78]|214748364[78])"
+    r"|-?(1e\+(20|3\d)|9\.96921e\+36|3\.40282\de\+38)"
+)
+
+
+def parse_numbers(cells: pd.Series, decimal: str = ".") -> pd.Series:
+    """The cells as float64, with NaN for each one that is not a number."""
+    if decimal == "." and matches(spread(cells, 50).dropna(), r"[-+.\de]+").all():
+        with suppress(pa.ArrowInvalid):  # plain numbers need no more
+            return _cast(cells)
+    bare = _undress(cells)
+    bare = bare.where(matches(bare, _SPELLING[decimal]))
+    return _cast(bare.str.replace(rf"[^-+\w{decimal}]", "", regex=True).str.replace(",", "."))
+
+
+def decimal_mark(columns: Iterable[pd.Series], separator: str, notes: list[str]) -> str:
+    """The one decimal mark of a file: the one that more of its cells need."""
+    need = {".": 0, ",": 0}
+    doubtful = []
+    for cells in columns:
+        bare = _undress(spread(cells).dropna())
+        point, comma = matches(bare, _SPELLING["."]), matches(bare, _SPELLING[","])
+        if len(bare) and (point | comma).mean() > 0.5:
+            need["."] += (point & ~comma).sum()
+            need[","] += (comma & ~point).sum()
+            doubtful.append(bare[point & comma & bare.str.contains("[.,]")])
+    if need["."] != need[","]:
+        return max(need, key=need.__getitem__)
+    for cells in filter(len, doubtful):
+        example = cells.iloc[0]
+        if "," in example and separator in (",", ";"):
+            mark = "," if separator == ";" else "."
+            meaning = parse_numbers(cells, mark).iloc[0]
+            notes.append(f"read {quoted(example)} as {meaning:.12g}; --decimal changes that")
+            return mark
+        if "," in example or separator == ";":
+            refuse_cells(cells, "may have decimals or thousands; pass --decimal . or --decimal ,")
+    return "."
+
+
+def refuse_infinities(values: pd.Series) -> None:
+    if (is_infinite := np.isinf(values.to_numpy())).any():
+        refuse_cells(values[is_infinite], "is infinite; correct it or mark it as missing")
+
+
+def refuse_missing_codes(values: pd.Series) -> None:
+    """Refuse a value such as -9999 that lies far outside the rest of its column."""
+    levels = np.unique(values.to_numpy())
+    levels = levels[~np.isnan(levels)]
+    ends = {*levels[:3], *levels[-3:]} - {*values.attrs.get("real", ())}
+    codes = sorted(value for value in ends if _CODE.fullmatch(_spelt(value)))
+    rest = levels[~np.isin(levels, codes)]
+    if len(rest) < 2:
+        return
+    low, high = rest[0], rest[-1]
+    for code in codes:
+        # 99 and 999 are also ordinary prices and counts, so they must lie further out.
+        reach = (high - low) * (0.5 if code <= -99 else 3)
+        only_negative = code <= -99 and low >= 0 and len(rest) >= 10
+        if only_negative or not low - reach <= code <= high + reach:
+            text = _spelt(code)
+            raise InputError(
+                f"column {quoted(values.name)} has {text} in "
+                f"{counted((values == code).sum(), 'row')}, far outside the rest ({low:g} to "
+                f"{high:g}), like a code for missing; pass --missing={text} (in Python, replace "
+                f"it with NaN), or --real={text} if it is a measurement"
+            )
+
+
+def _spelt(value: float) -> str:
+    """Seven digits, so that a code survives having been stored as float32."""
+    return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.7g}"
+
+
+def _undress(cells: pd.Series) -> pd.Series:
+    """Without currency and per cent signs, and with any way of writing minus as a leading one."""
+    if cells.str.contains("[^ -~]").any():
+        cells = cells.str.normalize("NFKC").str.replace("[−–]", "-", regex=True)
+    if cells.str.contains("[$€£¥%(]|-$").any():
+        cells = cells.str.replace(r"^([-+(]?) ?[$€£¥] ?| ?[$€£¥%]$", r"\1", regex=True)
+        cells = cells.str.replace(r"^\((.+)\)$|^(.+)-$", r"-\1\2", regex=True)
+    return cells
+
+
+def _cast(cells: pd.Series) -> pd.Series:
+    numbers = pa.array(cells).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return pd.Series(numbers, cells.index, name=cells.name)

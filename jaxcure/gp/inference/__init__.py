@@ -1,0 +1,1 @@
+"""The engines that condition a Gaussian process on data."""

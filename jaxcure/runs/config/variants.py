@@ -1,0 +1,110 @@
+"""From `[settings]` and `[sweep]` to the checked ways in which each item is analysed."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import cache, partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from jaxcure.causal import METHODS
+from jaxcure.causal.api import settings_for
+from jaxcure.data.calendars.horizon import check_level, parse_horizon
+from jaxcure.errors import InputError
+from jaxcure.runs.config.file import Config, Task
+from jaxcure.runs.config.schema import did_you_mean, shown
+from jaxcure.runs.execution.hosts import Function, find_function
+from jaxcure.statistician.settings import check_settings
+
+MAX_VARIANTS = 10_000
+BESIDE_THE_SEARCH = ("kernel", "unit", "horizon", "level")
+
+
+class Variant(msgspec.Struct):
+    """One point of the sweep."""
+
+    task: Task
+    seed: int
+    given: dict[str, Any]
+    """The settings as the config has them."""
+    resolved: dict[str, Any]
+    """Everything that shapes the result, defaults included."""
+    swept: dict[str, Any]
+    """What tells it from the other variants."""
+    function: Function | None = None
+
+    @property
+    def is_batched(self) -> bool:
+        """Whether many items go through one call, rather than one item a thread."""
+        return self.task == "cause" and self.function is None
+
+
+def variants_of(config: Config, folder: Path) -> list[Variant]:
+    """Each distinct combination. `folder` is where a user's modules are looked for first."""
+    points = list(_points(config))
+    has_cure = any(given.get("method") == "cure" for given in points)
+    swept = list(dict.fromkeys(key for grid in config.sweep for key in grid))
+    find = cache(partial(find_function, folder=folder))
+    variants: dict[bytes, Variant] = {}
+    for given in points:
+        seed, function = given.pop("seed", config.seed), None
+        if config.task == "cause":
+            method = given.setdefault("method", "auto")
+            if has_cure and method != "cure":  # in a sweep over methods, they are meant for CURE
+                given = {"method": method}
+            function = find(method) if ":" in method else None
+            resolved = _resolve_cause(given, function)
+        else:
+            resolved = _resolve_search(config, given)
+        values = resolved | given | {"seed": seed}
+        labels = {key: values.get(key) for key in swept}
+        variant = Variant(config.task, seed, given, resolved, labels, function)
+        variants.setdefault(msgspec.json.encode([seed, resolved], order="sorted"), variant)
+    return list(variants.values())
+
+
+def _points(config: Config) -> Iterator[dict[str, Any]]:
+    count = sum(math.prod(map(len, grid.values())) for grid in config.sweep)
+    if count > MAX_VARIANTS:
+        raise InputError(f"the sweep has {count:,} combinations; the limit is {MAX_VARIANTS:,}")
+    for grid in config.sweep or [{}]:
+        for values in product(*grid.values()):
+            yield config.settings | dict(zip(grid, values, strict=True))
+
+
+def _resolve_cause(given: dict[str, Any], function: Function | None) -> dict[str, Any]:
+    changes = dict(given)
+    method, preset = changes.pop("method"), changes.pop("preset", None)
+    if function is None and method not in METHODS:
+        hint = did_you_mean(method, METHODS) or f"; choose {', '.join(METHODS)} or module:function"
+        raise InputError(f"unknown method {shown(method)}{hint}")
+    if method != "cure" and len(given) > 1:
+        key = next(key for key in given if key != "method")
+        raise InputError(f'the setting {key} needs method = "cure"')
+    if function is not None:
+        return {"method": method, "code": function.digest}
+    settings = settings_for(method, preset, changes)
+    return {"method": method, **(asdict(settings) if settings else {})}
+
+
+def _resolve_search(config: Config, given: dict[str, Any]) -> dict[str, Any]:
+    beside = {key: value for key, value in given.items() if key in BESIDE_THE_SEARCH}
+    settings = check_settings(**{key: given[key] for key in given if key not in beside})
+    if config.task == "forecast":
+        if ("horizon" in given) == (config.data.holdout is not None):
+            raise InputError("a forecast needs either settings.horizon or data.holdout")
+        check_level(beside.setdefault("level", 0.95))
+        if "horizon" in given:
+            parse_horizon(given["horizon"])
+    if "kernel" in given:
+        from jaxcure.statistician.analysis import Analysis  # kernels are JAX objects
+
+        Analysis.of(settings, given["kernel"])
+    elif not settings.search:
+        raise InputError("search = false needs settings.kernel")
+    resolved = msgspec.structs.asdict(settings)
+    del resolved["seed"], resolved["time_limit"]
+    return resolved | beside

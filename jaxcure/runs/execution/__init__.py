@@ -1,0 +1,1 @@
+"""Computing batches: in this process, in child processes, or on Dask workers."""

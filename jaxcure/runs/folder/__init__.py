@@ -1,0 +1,1 @@
+"""The run folder: its format, and reading, writing and resuming one."""

@@ -1,0 +1,102 @@
+"""The run folder's format. Every release must open every earlier version."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+FORMAT = "jaxcure-run"
+VERSION = 1
+
+MANIFEST, RUNNING, EARLIER = "run.json", "running.json", "earlier"
+SUMMARIES = ("results.csv", "forecasts.csv", "index.html")
+PLACES = {"result": "items/{}.json", "report": "reports/{}.html", "model": "models/{}.json"}
+OWN_NAMES = (MANIFEST, RUNNING, EARLIER, *SUMMARIES, *(p.split("/")[0] for p in PLACES.values()))
+
+
+class Entry(Struct, omit_defaults=True):
+    """A row of the results, finished or not."""
+
+    key: str
+    name: str
+    variant: int = 0
+    labels: dict[str, Any] = {}
+
+
+class StoredVariant(Struct):
+    seed: int
+    settings: dict[str, Any]
+    swept: dict[str, Any]
+
+
+class Start(Struct):
+    """One time that the run was started or resumed."""
+
+    time: str
+    device: str
+    versions: dict[str, str]
+
+
+class Header(Struct):
+    format: str
+    version: int
+
+
+class Manifest(Header):
+    config: dict[str, Any]
+    variants: list[StoredVariant]
+    starts: list[Start]
+    items: list[Entry]
+
+
+class Record(Struct, omit_defaults=True):
+    """What became of one entry. With a `result`, an `error` is about its report or model."""
+
+    result: dict[str, Any] | None = None
+    forecast: dict[str, list[Any]] | None = None
+    notes: tuple[str, ...] = ()
+    error: str | None = None
+    crashed: bool = False
+    seconds: float = 0.0
+    device: str = ""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Contents:
+    """The records and files of a run folder."""
+
+    folder: Path
+    manifest: Manifest
+
+    @property
+    def task(self) -> str:
+        return self.manifest.config["task"]
+
+    def records(self) -> Iterator[tuple[Entry, Record | None]]:
+        """Each row's full record, or None where it is still to do."""
+        return ((entry, read_record(self.folder, entry.key)) for entry in self.manifest.items)
+
+    def file(self, kind: str, entry: Entry) -> str | None:
+        """Where an entry's "report" or "model" is within the folder, if it has one."""
+        place = PLACES[kind].format(entry.key)
+        return place if (self.folder / place).exists() else None
+
+
+def read_record(folder: Path, key: str) -> Record | None:
+    """None if there is none, or if it is damaged and so has to be computed again."""
+    try:
+        return msgspec.json.decode(
+            (folder / PLACES["result"].format(key)).read_bytes(), type=Record
+        )
+    except (FileNotFoundError, msgspec.MsgspecError, UnicodeError, RecursionError):
+        return None
+
+
+def is_output(path: Path, folder: Path) -> bool:
+    """Whether a run in `folder` writes `path`."""
+    place = os.path.relpath(path, folder) if path.drive == folder.drive else ""
+    return place.split(os.sep)[0] in OWN_NAMES and (folder / MANIFEST).exists()  # noqa: PTH206

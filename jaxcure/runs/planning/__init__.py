@@ -1,0 +1,1 @@
+"""From a config to items, jobs and batches."""

@@ -1,0 +1,1 @@
+"""From a fitted model to its components, their sizes and plain English."""

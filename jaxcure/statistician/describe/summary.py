@@ -1,0 +1,78 @@
+"""A model as a few lines for a terminal."""
+
+import textwrap
+from typing import TYPE_CHECKING
+
+from jaxcure.statistician.describe.phrases import listed
+from jaxcure.statistician.inputs.axes import Numbers, significant
+from jaxcure.statistician.outliers import LONGEST_JUMP
+
+if TYPE_CHECKING:
+    from jaxcure.statistician.model import Model
+
+_WIDTH = 96
+_OUTLIERS_NAMED = 8
+
+
+def summarise(model: "Model") -> str:
+    inputs = listed([axis.name for axis in model.data.axes])
+    lines = [f"{model.data.y_name} against {inputs}, {model.rows_used:,} rows", ""]
+    for number, component in enumerate(model.components, 1):
+        text = component.text
+        if component.inputs and component.kind != "noise":
+            votes = f"; {component.agreement:.0%} of models agree" if len(model.members) > 1 else ""
+            text += f" [explains {max(component.explained, 0):.1%}{votes}]"
+        lines.append(
+            textwrap.fill(text, _WIDTH, initial_indent=f"{number:2}. ", subsequent_indent="    ")
+        )
+    lines += ["", *(textwrap.fill(note, _WIDTH) for note in [*model.notes, *_failed_checks(model)])]
+    return "\n".join([*lines, f"Kernel: {model.kernel.structure}    BIC: {model.bic:.1f}"])
+
+
+def _failed_checks(model: "Model") -> list[str]:
+    criticism = model.criticise()
+    return [] if criticism.passed else [f"Failed check: {text}" for text in criticism.findings]
+
+
+def notes_on(model: "Model") -> list[str]:
+    data, notes = model.data, []
+    if model.transform == "log":
+        notes.append("The effects are multiplicative: the components add up on the log scale.")
+    used = {column for component in model.components for column in component.inputs}
+    if unused := [axis.name for column, axis in enumerate(data.axes) if column not in used]:
+        given = ", given the other inputs" if used else ""
+        notes.append(f"No association with {listed(unused)} was found{given}.")
+    gaps = zip(data.axes, data.missing_cells(data.x).sum(axis=0), strict=True)
+    if missing := [f"{count} of {axis.name}" for axis, count in gaps if count]:
+        notes.append(
+            f"Values are missing: {listed(missing)}. Their rows count for less where they matter."
+        )
+    if count := len(model.outlier_rows):
+        named = [
+            f"{significant(data.y[row], 4)} at {_place(model, data.x[row, 0])}"
+            for row in model.outlier_rows[:_OUTLIERS_NAMED]
+        ]
+        more = [f"{count - len(named)} more"] if count > len(named) else []
+        notes.append(f"Outliers, left out of the fit: {listed(named + more)}.")
+    if model.jump and model.jump.rows > LONGEST_JUMP:
+        notes.append(f"The level has moved since {_place(model, model.jump.start)}: search again.")
+    elif model.jump:
+        notes.append(
+            f"The data jumps at {_place(model, model.jump.start)}, too late to tell whether "
+            "that is a new level. Forecasts allow for both, so their intervals are wide."
+        )
+    if model.inference == "vecchia":
+        notes.append("The series is long, so a near-linear approximation (block Vecchia) was used.")
+    if model.inference == "subsets":
+        notes.append("The table is long, so the model was found on a random sample of its rows.")
+    if model.stopped_early:
+        notes.append("The search stopped at its time limit; this is the best model so far.")
+    return notes
+
+
+def _place(model: "Model", x: float) -> str:
+    axis = model.data.axes[0]
+    point = axis.point(x, model.data.resolution())
+    if isinstance(axis, Numbers) and not model.data.is_series:
+        point = significant(x, 4)
+    return point if model.data.is_series else f"{axis.name} {point}"

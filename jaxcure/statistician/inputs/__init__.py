@@ -1,0 +1,1 @@
+"""A caller's columns as the numbers that kernels see, and back."""

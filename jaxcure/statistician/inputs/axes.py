@@ -1,0 +1,217 @@
+"""An input column as the numbers that kernels see, and those numbers back in the user's terms."""
+
+import math
+import re
+from typing import Any
+
+import msgspec
+import numpy as np
+import pandas as pd
+
+from jaxcure.data.calendars.horizon import DAYS_IN, MONTH, YEAR
+from jaxcure.errors import InputError
+
+_DAY = np.timedelta64(86_400_000_000, "us")
+_EPOCH = np.datetime64(0, "us")
+_HAIR = math.pi * 1e-9
+
+
+class Axis(msgspec.Struct, frozen=True, tag_field="kind"):
+    name: str
+
+    def encode(self, column: pd.Series) -> np.ndarray:
+        raise NotImplementedError
+
+    def decode(self, numbers: np.ndarray) -> pd.Index:
+        raise NotImplementedError
+
+    def point(self, number: float, resolution: float) -> str:
+        """A place on the axis, with no more digits than `resolution` warrants."""
+        return f"{number:.{max(0, -math.floor(math.log10(resolution) + 0.3))}f}"
+
+    def distance(self, number: float) -> str:
+        return significant(number)
+
+    def rate_unit(self, span: float) -> tuple[float, str]:
+        """A round distance to give a slope over, and its name."""
+        return 1.0, f"per unit of {self.name}"
+
+    @property
+    def cycles(self) -> tuple[float, ...]:
+        """The periods that the calendar suggests."""
+        return ()
+
+
+class Numbers(Axis, frozen=True, tag="numbers"):
+    unit: str | None = None
+    fill: float = 0.0
+    """Stands in for a missing cell."""
+    fill_is_unique: bool = False
+    """Whether `fill` is set a hair off the median, so that it marks a missing cell."""
+
+    def encode(self, column: pd.Series) -> np.ndarray:
+        if column.dtype.kind != "f":
+            raise InputError(f"{self.name!r} was numbers when the model was fitted, but is not now")
+        return column.fillna(self.fill).to_numpy(float)
+
+    def decode(self, numbers: np.ndarray) -> pd.Index:
+        return pd.Index(numbers, name=self.name)
+
+    def distance(self, number: float) -> str:
+        if self.unit == "years":
+            return duration(number * YEAR)
+        return " ".join(filter(None, [significant(number), self.unit]))
+
+    def rate_unit(self, span: float) -> tuple[float, str]:
+        return (
+            (1.0, f"per {self.unit.removesuffix('s')}") if self.unit else Axis.rate_unit(self, span)
+        )
+
+
+class Dates(Axis, frozen=True, tag="dates"):
+    """Days since 1970. Monthly data counts months of equal length, so that it lies on a grid."""
+
+    zone: str | None = None
+    wall_clock: bool = True
+    """Whether to count local days, as daily data does, rather than elapsed time."""
+    month_anchor: float | None = None
+    """For monthly data, its days after the first of the month; negative at month ends."""
+    fill: float = 0.0
+
+    def encode(self, column: pd.Series) -> np.ndarray:
+        if column.dtype.kind != "M":
+            raise InputError(f"{self.name!r} was dates when the model was fitted, but is not now")
+        dates = pd.DatetimeIndex(column)
+        if self.zone and dates.tz is None and not self.wall_clock:
+            dates = dates.tz_localize(self.zone, np.ones(len(dates), bool), "shift_forward")
+        if self.zone and dates.tz is not None:
+            dates = dates.tz_convert(self.zone if self.wall_clock else "UTC")
+        stamps = dates.tz_localize(None).as_unit("us").to_numpy()
+        if self.month_anchor is None:
+            days = (stamps - _EPOCH) / _DAY
+        else:
+            stamps = stamps - _span(self.month_anchor)
+            month = stamps.astype("datetime64[M]")
+            start, end = (
+                _EPOCH + (month - _EPOCH),
+                _EPOCH + (month + np.timedelta64(1, "M") - _EPOCH),
+            )
+            days = (month.astype(int) + (stamps - start) / (end - start)) * MONTH
+        return np.where(dates.isna(), self.fill, days)
+
+    def decode(self, numbers: np.ndarray) -> pd.Index:
+        if self.month_anchor is None:
+            stamps = _EPOCH + _span(numbers)
+        else:
+            whole, fraction = np.divmod(np.round(numbers / MONTH, 9), 1)
+            start, end = ((whole + i).astype(int).astype("datetime64[M]") - _EPOCH for i in (0, 1))
+            stamps = _EPOCH + start + (end - start) * fraction + _span(self.month_anchor)
+        dates = pd.DatetimeIndex(stamps, name=self.name)
+        if self.zone and self.wall_clock:
+            return dates.tz_localize(self.zone, np.ones(len(dates), bool), "shift_forward")
+        return dates.tz_localize("UTC").tz_convert(self.zone) if self.zone else dates
+
+    def point(self, number: float, resolution: float) -> str:
+        date = self.decode(np.array([number]))[0]
+        if resolution > 300:
+            return str(date.year)
+        month = f"{date.month_name()} {date.year}"
+        if resolution > 25:
+            return month
+        clock = "" if resolution > 0.9 else f" {date.hour:02}:{date.minute:02}"
+        return f"{date.day} {month}{clock}" + (f":{date.second:02}" if resolution < 6e-4 else "")
+
+    def distance(self, number: float) -> str:
+        return duration(number)
+
+    def rate_unit(self, span: float) -> tuple[float, str]:
+        unit = _largest_unit(span / 2)
+        return DAYS_IN[unit], f"per {unit}"
+
+    @property
+    def cycles(self) -> tuple[float, ...]:
+        return YEAR, 7.0, 1.0
+
+
+class Categories(Axis, frozen=True, tag="categories"):
+    """Codes from 0. A missing or unseen category is −1."""
+
+    levels: tuple[str, ...] = ()
+
+    def encode(self, column: pd.Series) -> np.ndarray:
+        return pd.Index(self.levels).get_indexer(_labels(column)).astype(float)
+
+    def decode(self, numbers: np.ndarray) -> pd.Index:
+        return pd.Index(np.array([*self.levels, "(missing)"])[numbers.astype(int)], name=self.name)
+
+
+AnyAxis = Numbers | Dates | Categories
+
+
+def axis_of(column: pd.Series, unit: str | None = None) -> AnyAxis:
+    """The axis that suits a typed column."""
+    name, known = str(column.name), column.dropna()
+    if known.empty:
+        raise InputError(f"input {name!r} has no values")
+    if column.dtype.kind == "M":
+        axis = _date_axis(name, pd.DatetimeIndex(known).unique())
+        return msgspec.structs.replace(axis, fill=float(np.median(axis.encode(known))))
+    if column.dtype.kind != "f":
+        return Categories(name, tuple(sorted(set(_labels(known)))))
+    nameless = re.fullmatch("x|t|time|date|ds|index", name.lower())
+    if re.search("year", name.lower()) or (nameless and 1200 <= known.min() <= known.max() <= 2100):
+        unit = unit or "years"
+    fill = known.median() + _HAIR * (known.max() - known.min())
+    return Numbers(name, unit, float(fill), bool((known != fill).all()))
+
+
+def _date_axis(name: str, dates: pd.DatetimeIndex) -> Dates:
+    local = dates.tz_localize(None)
+    clock = ((local - local.normalize()) / pd.Timedelta(days=1)).unique()
+    anchor = None
+    if len(clock) == 1 and local.is_month_end.all():
+        anchor = float(clock[0] - 1)
+    elif len(clock) == 1 and local.day.nunique() == 1:
+        anchor = float(clock[0] + local.day[0] - 1)
+    return Dates(name, _zone_name(dates), len(clock) == 1, anchor)
+
+
+def _zone_name(dates: pd.DatetimeIndex) -> str | None:
+    """The zone's name where it has one, or else its offset from UTC."""
+    if dates.tz is None:
+        return None
+    name = getattr(dates.tz, "key", None) or getattr(dates.tz, "zone", None)
+    offset = dates[-1].strftime("%z")
+    return name or ("UTC" if offset == "+0000" else f"{offset[:3]}:{offset[3:5]}")
+
+
+def _labels(column: pd.Series) -> list[str]:
+    return [f"{value:.15g}" if isinstance(value, float) else str(value) for value in column]
+
+
+def _span(days: Any) -> Any:
+    """Days as a time span, to the 10 µs that a float count of days since 1970 can hold."""
+    return np.round(np.asarray(days) * 8.64e9).astype(np.int64) * np.timedelta64(10, "us")
+
+
+def json_cell(cell: Any) -> Any:
+    """A decoded value as JSON can hold it."""
+    return None if pd.isna(cell) else cell.isoformat() if hasattr(cell, "isoformat") else cell
+
+
+def significant(number: float, digits: int = 3) -> str:
+    """A number for a sentence: rounded, and without an exponent unless it is extreme."""
+    rounded = float(f"{number:.{digits}g}")
+    return f"{rounded:,.10g}" if 1e-4 <= abs(rounded) < 1e10 else f"{rounded:g}"
+
+
+def duration(days: float) -> str:
+    """Such as "1.0 years", in the largest unit that fits."""
+    unit = _largest_unit(days)
+    count = days / DAYS_IN[unit]
+    return f"{count:.1f} {unit}s" if 0.95 <= count < 100 else f"{significant(count)} {unit}s"
+
+
+def _largest_unit(days: float) -> str:
+    fitting = (unit for unit, size in DAYS_IN.items() if days >= 0.95 * size and unit != "quarter")
+    return next(fitting, "second")

@@ -1,0 +1,1 @@
+"""The greedy search over kernels."""

@@ -1,0 +1,201 @@
+"""Greedy search over kernels by BIC."""
+
+import math
+import time
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from jaxcure.errors import InputError
+from jaxcure.kernels import RW, C, Cyclic, Kernel, Lin, Local, Per, Role, Sum, expand, simplify
+from jaxcure.kernels.algebra import signature
+from jaxcure.progress import Progress, silent
+from jaxcure.statistician.predict.hedging import series_hedges, table_hedges
+from jaxcure.statistician.search.hints import first_hints, residual_hints
+from jaxcure.statistician.search.languages import Language
+from jaxcure.statistician.search.moves import Move, Neighbours, has_noise, neighbours
+from jaxcure.statistician.search.problem import EXACT_FIT_ROWS, Problem
+from jaxcure.statistician.search.race import Candidate, best_of_each, race
+from jaxcure.statistician.search.starts import Starts
+from jaxcure.statistician.search.table_moves import noise_neighbours, table_neighbours
+from jaxcure.statistician.settings import EFFORTS, Settings
+
+_WORTHWHILE_GAIN = 0.5
+_LONG_CYCLE_STEPS = 80
+_TABLE_ROUNDS = 7
+"""More than a series has, as each input needs a move or two of its own."""
+_NOISE_ROUNDS = 2
+
+
+class Search:
+    """One search of a data set, under one or more transforms of y."""
+
+    def __init__(
+        self, problems: Sequence[Problem], language: Language, settings: Settings, deadline: float
+    ) -> None:
+        self.problems, self.language, self.settings = problems, language, settings
+        self.effort, self.deadline = EFFORTS[settings.effort].for_rows(len(problems[0])), deadline
+        self.rounds: list[list[Candidate]] = []
+        """The candidates of each round, best first."""
+        self._rng = np.random.default_rng(settings.seed)
+        self._first_hints = {problem: first_hints(problem) for problem in problems}
+
+    @property
+    def ranking(self) -> list[Candidate]:
+        """The best fit of each structure, best first."""
+        return best_of_each(each for field in self.rounds for each in field)
+
+    def begin(self, kernel: Kernel | None) -> None:
+        """Fit the user's kernel, or else the language's starting kernels."""
+        field: list[Candidate] = []
+        for problem in self.problems:
+            starts = Starts(problem, self._first_hints[problem], self._rng)
+            if kernel is not None:
+                field += [Candidate(problem, each) for each in starts.given(kernel)]
+                continue
+            moves = [
+                Move(start, rank)
+                for template in self.language.starts
+                for rank, start in enumerate(starts.whole(template))
+            ]
+            size = max(len(self.language.starts), self.effort.field // 3)
+            field += [Candidate(problem, each) for each in self._field(problem, moves, size)]
+        self.rounds.append(race(field, self.effort, self.deadline) or race(field, self.effort))
+        if not self.ranking:
+            raise InputError(
+                "cannot fit the kernel: it is too large, or its covariance is singular (add WN)"
+            )
+
+    def grow(self, progress: Progress) -> None:
+        """Try the neighbours of the best kernel, until they stop being better."""
+        if self.problems[0].data.is_series:
+            self._climb(neighbours, self.effort.rounds, self.effort.patience, progress)
+            return
+        self._climb(
+            table_neighbours, self.effort.rounds + _TABLE_ROUNDS, self.effort.patience, progress
+        )
+        self._climb(noise_neighbours, _NOISE_ROUNDS, 1, silent)
+
+    def _climb(self, moves: Neighbours, rounds: int, patience: int, progress: Progress) -> None:
+        misses = 0
+        for done in range(rounds):
+            if misses >= patience or time.monotonic() > self.deadline:
+                return
+            ranking = self.ranking
+            best = ranking[0]
+            progress((done + 1) / (rounds + 1), best.kernel.structure)
+            # After a miss, a runner-up may have a better way forward.
+            parents = ranking[: misses + 1]
+            starts = [self._starts_from(parent) for parent in parents]
+            field = [
+                child
+                for parent, own in zip(parents, starts, strict=True)
+                for child in self._children(
+                    parent, moves(parent.kernel, self.language, own), len(parents)
+                )
+            ]
+            ranked = race(field, self.effort, self.deadline)
+            if cycles := self._long_cycles(ranked[0] if ranked else best, starts[0]):
+                ranked += race(cycles, self.effort, self.deadline)
+                ranked.sort(key=lambda each: (not each.is_final, each.score))
+            self.rounds.append(ranked)
+            misses = 0 if self.ranking[0].score < best.score - _WORTHWHILE_GAIN else misses + 1
+
+    def hedged(self) -> list[Candidate]:
+        """Fits of the leaders' safer cousins, which serve predictions but not the ranking."""
+        is_series = self.problems[0].data.is_series
+        parents = self.ranking[: int(time.monotonic() < self.deadline)]
+        if parents and is_series and len(self.problems[0]) <= EXACT_FIT_ROWS:
+            parents = best_of_each(
+                [*self.ranking[:2], *(field[0] for field in self.rounds[:2] if field)]
+            )
+        field: dict[object, Candidate] = {}
+        for parent in parents:
+            starts = Starts(parent.problem, self._first_hints[parent.problem], self._rng)
+            for kernel in (series_hedges if is_series else table_hedges)(parent.kernel, starts):
+                cousin = Candidate(
+                    parent.problem, self._tidy(kernel, parent.problem), depth=parent.depth
+                )
+                field.setdefault(cousin.identity, cousin)
+        effort = self.effort._replace(heats=(), finalists=4)
+        return [each for each in race(list(field.values()), effort, self.deadline) if each.is_final]
+
+    def _starts_from(self, parent: Candidate) -> Starts:
+        problem = parent.problem
+        hints = residual_hints(problem, parent.kernel, self._first_hints[problem])
+        return Starts(problem, hints, self._rng)
+
+    def _long_cycles(self, parent: Candidate, starts: Starts) -> list[Candidate]:
+        """The heats' small blocks barely see a long series' long cycles, so these skip them."""
+        problem = parent.problem
+        if len(problem) <= EXACT_FIT_ROWS or Per() not in self.language.addends:
+            return []
+        own = [node.period for node in parent.kernel.walk() if isinstance(node, Cyclic)]
+        new = [
+            cycle
+            for cycle in starts.addend(Per())
+            if isinstance(cycle, Cyclic)
+            and cycle.period > _LONG_CYCLE_STEPS * problem.resolution[0]
+            and all(abs(cycle.period / period - 1) > 0.05 for period in own)
+        ]
+        # A slow term that stood in for the cycle would otherwise stay, and be paid for.
+        rest = Sum.of(
+            [term for term in Sum.split(parent.kernel) if not isinstance(term, Local | RW)]
+        )
+        bases = dict.fromkeys([parent.kernel, rest])
+        return [parent.child(base + cycle) for cycle in new[:1] for base in bases]
+
+    def _children(self, parent: Candidate, moves: Iterable[Move], parents: int) -> list[Candidate]:
+        unmoved = [Candidate(each, parent.kernel, depth=parent.depth) for each in self.problems]
+        moved = self._field(parent.problem, moves, self.effort.field // parents)
+        return unmoved + [parent.child(kernel) for kernel in moved]
+
+    def _field(self, problem: Problem, moves: Iterable[Move], size: int) -> list[Kernel]:
+        """Up to `size` distinct kernels, drawn with a bias towards the likelier moves."""
+        drawn = sorted(moves, key=lambda move: move.rarity + 0.8 * self._rng.random())
+        field: dict[object, Kernel] = {}
+        for move in drawn:
+            if len(field) == size:
+                break
+            kernel = self._tidy(move.kernel, problem)
+            # Without noise a fit is brittle, but the published search allowed it.
+            if has_noise(kernel) or problem.noise.all() or self.settings.as_published:
+                field.setdefault(_start_key(kernel), kernel)
+        return list(field.values())
+
+    def _tidy(self, kernel: Kernel, problem: Problem) -> Kernel:
+        kernel = expand(kernel) if self.settings.variant == "interpretability" else simplify(kernel)
+        if not problem.centred:
+            return kernel
+        kept = [_pinned(term) for term in Sum.split(kernel) if not isinstance(term, C)]
+        return Sum.of(kept or [kernel])
+
+
+def _pinned(term: Kernel) -> Kernel:
+    """Beside the level, where a lone line or walk crosses zero means nothing: do not fit it."""
+    if isinstance(term, Lin | RW):
+        (name,) = (p.name for p in term.parameters() if p.role is Role.LOCATION)
+        return term if term.frozen else term.replace(**{name: 0.5}).freeze(name)
+    return term
+
+
+def _start_key(kernel: Kernel) -> tuple[object, ...]:
+    """Equal for starts that would end in the same fit."""
+    coarseness = {
+        Role.PERIOD: 200.0,
+        Role.CHANGE: 50.0,
+        Role.WIDTH: 5.0,
+        Role.LENGTH: 0.5,
+        Role.LOCATION: 0.3,
+    }
+    marks = sorted(
+        (
+            p.role.value,
+            math.floor(
+                coarseness[p.role] * (math.log(p.value) if p.role.is_positive else p.value - 0.5)
+            ),
+        )
+        for p in kernel.parameters()
+        if p.role in coarseness
+    )
+    return signature(kernel), *marks

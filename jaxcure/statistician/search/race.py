@@ -1,0 +1,214 @@
+"""Fitting a field of candidates by successive halving: most effort goes to the leaders."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from itertools import groupby
+from typing import Any
+
+import jax
+import numpy as np
+from jaxtyping import Array
+
+from jaxcure.gp.compiled.blocks import Blocks
+from jaxcure.gp.compiled.encoding import MAX_PARAMETERS, Kinds, Program, TooComplexError, encode
+from jaxcure.gp.compiled.interpreter import surprise
+from jaxcure.kernels import Atom, C, Cyclic, Kernel, Product, parameter_count
+from jaxcure.kernels.algebra import signature
+from jaxcure.numerics.batching import map_batched
+from jaxcure.numerics.forks import refuse_if_forked
+from jaxcure.numerics.optimise import Descent, descend, start_descent
+from jaxcure.statistician.member import Member
+from jaxcure.statistician.search.coordinates import Coordinates, coordinates
+from jaxcure.statistician.search.problem import Problem, Stage
+from jaxcure.statistician.settings import Effort
+
+_TOLERANCE = 0.01
+"""In nats: finer than any comparison of models needs."""
+_LOG_HANDICAP = 4.0
+"""So that "multiplicative" is said only on evidence."""
+_ATOM_HANDICAP = 0.5
+"""So that a constant wins a tie with an atom that merely imitates one."""
+_INTERACTION_HANDICAP = 2.0
+"""A product of slowly varying factors can imitate their sum."""
+_FEW_TURNS = 0.25
+_GPU_MATRIX_CELLS = 2**26
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    problem: Problem
+    kernel: Kernel
+    """In search units."""
+    bic: float = math.inf
+    """Of the user's y, on the rows of the stage that it was last fitted on."""
+    handicap: float = 0.0
+    is_final: bool = False
+    depth: int = 0
+    """How many rounds of moves lie behind it."""
+
+    @property
+    def score(self) -> float:
+        return self.bic + self.handicap
+
+    @cached_property
+    def identity(self) -> tuple[str, str]:
+        return self.problem.transform, signature(self.kernel)
+
+    def child(self, kernel: Kernel) -> "Candidate":
+        return Candidate(self.problem, kernel, depth=self.depth + 1)
+
+    def as_member(self, weight: float = 1.0) -> Member:
+        problem = self.problem
+        kernel, mean = problem.in_data_units(self.kernel), problem.mean if problem.centred else None
+        return Member(problem.data, kernel, problem.transform, mean, weight)
+
+
+class _Runner:
+    """A candidate part-way through its fit on one stage."""
+
+    def __init__(self, candidate: Candidate, stage: Stage) -> None:
+        problem, self.stage = candidate.problem, stage
+        self.problem, self.kernel, self.depth = problem, candidate.kernel, candidate.depth
+        whole = problem.complete(self.kernel)
+        self.program = encode(whole, stage.kinds)
+        self.coordinates = coordinates(whole, problem.resolution, with_priors=problem.centred)
+        self.identity, self.state = candidate.identity, _start()
+        self.cost = (parameter_count(whole) + problem.centred) * math.log(stage.rows)
+        self.handicap = _handicap(problem, self.kernel, stage.rows)
+
+    @property
+    def bic(self) -> float:
+        prior = Coordinates(*self.coordinates).penalty(self.state.position)
+        return float(2 * (self.state.value - prior + self.stage.unit_cost) + self.cost)
+
+    @property
+    def score(self) -> float:
+        return self.bic + self.handicap
+
+    def candidate(self) -> Candidate:
+        moved = Coordinates(*self.coordinates).values(self.state.position).tolist()
+        values = [
+            p.value if p.frozen else v
+            for p, v in zip(self.kernel.parameters(), moved, strict=False)
+        ]
+        kernel, is_final = self.kernel.with_values(values), self.stage is self.problem.final
+        return Candidate(self.problem, kernel, self.bic, self.handicap, is_final, self.depth)
+
+
+def race(field: Sequence[Candidate], effort: Effort, deadline: float = math.inf) -> list[Candidate]:
+    """Fit the field, best first. Only those with `is_final` are comparable between races."""
+    refuse_if_forked()
+    runners = _enter(field, lambda problem: problem.screen)
+    fallen: list[_Runner] = []
+    for evaluations, survivors in effort.heats:
+        if len(runners) > survivors:
+            runners, behind = _split(_advance(runners, evaluations, deadline), survivors)
+            fallen = behind + fallen
+    if runners and not runners[0].candidate().is_final:
+        leaders = [runner.candidate() for runner in _advance(runners, effort.final // 3, deadline)]
+        runners = _enter(leaders, lambda problem: problem.final)
+        runners, behind = _split(_advance(runners, effort.final // 5, deadline), effort.finalists)
+        fallen = behind + fallen
+    if time.monotonic() > deadline:
+        runners = runners[:1]
+    finalists = _advance(runners, effort.final, math.inf)
+    return [runner.candidate() for runner in finalists + fallen]
+
+
+def best_of_each(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """The best comparable fit of each structure, best first, at the least depth that had it."""
+    best: dict[tuple[str, str], Candidate] = {}
+    for candidate in sorted(candidates, key=lambda each: each.score):
+        if candidate.is_final:
+            leader = best.setdefault(candidate.identity, candidate)
+            if candidate.depth < leader.depth:
+                best[candidate.identity] = replace(leader, depth=candidate.depth)
+    return list(best.values())
+
+
+def _enter(field: Sequence[Candidate], stage_of: Callable[[Problem], Stage]) -> list[_Runner]:
+    runners = []
+    for candidate in field:
+        try:
+            runners.append(_Runner(candidate, stage_of(candidate.problem)))
+        except TooComplexError:
+            continue
+    return runners
+
+
+def _split(ranked: list[_Runner], survivors: int) -> tuple[list[_Runner], list[_Runner]]:
+    """The leaders and the rest. Several starts of one structure do not crowd out the others."""
+    seen: dict[tuple[str, str], int] = {}
+    ahead: list[_Runner] = []
+    behind: list[_Runner] = []
+    for runner in ranked:
+        identity = runner.identity
+        seen[identity] = seen.get(identity, 0) + 1
+        has_room = len(ahead) < survivors and seen[identity] <= 1 + survivors // 8
+        (ahead if has_room else behind).append(runner)
+    return ahead, behind
+
+
+def _advance(runners: list[_Runner], evaluations: int, deadline: float) -> list[_Runner]:
+    """Run each on for a number of evaluations, and rank those that have a likelihood."""
+    unfinished = [runner for runner in runners if not runner.state.converged]
+    unfinished.sort(key=lambda runner: runner.problem.transform)
+    for stage, members in groupby(unfinished, key=lambda runner: runner.stage):
+        group = list(members)
+        states = map_batched(
+            _fitter(stage.kinds),
+            [(runner.program, runner.coordinates, runner.state) for runner in group],
+            gpu_batch=max(1, min(128, _GPU_MATRIX_CELLS // stage.blocks.lag_index[0].size)),
+            shared=(stage.blocks, np.int32(evaluations)),
+        )
+        for runner, state in zip(group, states, strict=True):
+            runner.state = state
+            if time.monotonic() > deadline:
+                break
+    return sorted((r for r in runners if math.isfinite(r.bic)), key=lambda runner: runner.score)
+
+
+def _handicap(problem: Problem, kernel: Kernel, rows: int) -> float:
+    """BIC does not charge for having picked a period or an input out of many."""
+    if not problem.centred:
+        return 0.0
+    shapes = sum(isinstance(node, Atom) and not isinstance(node, C) for node in kernel.walk())
+    free = [n for n in kernel.walk() if isinstance(n, Cyclic) and "period" not in n.frozen]
+    # Almost any curve can be passed off as two or three turns of a cycle.
+    picked = sum(1 + (cycle.period > _FEW_TURNS) for cycle in free)
+    count = parameter_count(kernel) + 1
+    products = [node for node in kernel.walk() if isinstance(node, Product)]
+    joined = 0 if problem.data.is_series else sum(len(each.operands) - 1 for each in products)
+    return (
+        picked * math.log(rows)
+        + shapes * (_ATOM_HANDICAP + 1.5 * math.log(len(problem.data.axes)))
+        + joined * _INTERACTION_HANDICAP
+        + 2 * count * (count + 1) / max(rows - count - 1, 2)  # AICc's correction for few rows
+        + _LOG_HANDICAP * (problem.transform == "log")
+    )
+
+
+@cache
+def _start() -> Descent:
+    return jax.tree.map(np.asarray, jax.jit(start_descent)(np.zeros(MAX_PARAMETERS)))
+
+
+@cache
+def _fitter(kinds: Kinds) -> Callable[..., Descent]:
+    return partial(_fit, kinds)
+
+
+def _fit(
+    kinds: Kinds, blocks: Blocks, evaluations: Array, program: Program, table: Any, state: Descent
+) -> Descent:
+    space = Coordinates(*table)
+
+    def value_and_grad(position: Array) -> tuple[Array, Array]:
+        (values, penalty), pull = jax.vjp(lambda p: (space.values(p), space.penalty(p)), position)
+        value, gradient = surprise(kinds, program, blocks, values)
+        return value + penalty, pull((gradient, jax.numpy.ones(())))[0]
+
+    return descend(value_and_grad, state, evaluations, *space.box, _TOLERANCE)

@@ -1,0 +1,139 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from jaxcure import InputError, read_table
+from jaxcure.data.arrays import line_up
+from jaxcure.data.choosing.select import select_numeric, select_pair, select_series
+
+COLUMNS = {
+    "id": range(24),
+    "date": pd.date_range("2019", periods=24, freq="MS"),
+    "year": range(1990, 2014),
+    "Unit Price": np.linspace(1, 2, 24),
+    "sales": np.arange(24.0) ** 2,
+    "shop": ["north", "south"] * 12,
+    "unit": "kg",
+    "note": [f"note {n}" for n in range(24)],
+}
+
+
+def table(*names):
+    return pd.DataFrame(COLUMNS)[list(names)]
+
+
+def panel():
+    shops = [table("date", "unit", "sales").assign(shop=shop) for shop in ("a", "b")]
+    return pd.concat(shops).sort_values("date")
+
+
+@pytest.mark.parametrize("y", ["Unit Price", " unit  price", "UNIT_PRICE", 2, "2"])
+def test_columns_by_name_or_position(y):
+    assert select_pair(table("sales", "Unit Price", "year"), "sales", y).y.name == "Unit Price"
+
+
+@pytest.mark.parametrize("extra", [(), ("id",), ("date",), ("shop", "unit")])
+def test_the_obvious_pair_is_named(extra):
+    pair = select_pair(table(*extra, "Unit Price", "sales"))
+    assert pair.notes == ("x is 'Unit Price' and y is 'sales'",)
+
+
+@pytest.mark.parametrize(
+    ("names", "y", "inputs"),
+    [
+        (("sales", "date"), None, ["date"]),
+        (("sales", "year"), None, ["year"]),
+        (("id", "Unit Price", "sales"), None, ["Unit Price"]),
+        (("sales",), None, ["row"]),
+        (("date", "shop", "Unit Price", "sales"), "sales", ["date"]),
+        (("id", "shop", "unit", "note", "Unit Price", "sales"), "sales", ["shop", "Unit Price"]),
+    ],
+)
+def test_the_obvious_series(names, y, inputs):
+    (series,) = select_series(table(*names), y=y)
+    assert (list(series.x), series.y.name) == (inputs, "sales")
+
+
+@pytest.mark.parametrize(
+    ("select", "names", "options", "cause"),
+    [
+        (select_pair, ("year", "Unit Price", "sales"), {}, "1 'year', 2 'Unit Price', 3 'sales'"),
+        (select_pair, ("year", "sales"), {"y": "slaes"}, "did you mean 'sales'"),
+        (select_pair, ("year", "sales"), {"y": 0}, "no column '0'"),
+        (select_pair, ("year", "sales"), {"x": 2, "y": "sales"}, "chosen twice"),
+        (select_pair, ("sales", "shop"), {}, "'shop' holds text"),
+        (select_series, ("date", "Unit Price", "sales"), {}, "with --y"),
+        (select_series, ("date", "shop"), {}, "'shop' holds text"),
+        (select_series, ("note", "sales"), {}, "'note' holds text.*--date-format"),
+        (select_series, ("date", "sales"), {"since": "2030"}, "no rows are left"),
+        (select_series, ("date", "sales"), {"since": "01/02/2019"}, "--since needs a date"),
+    ],
+)
+def test_refusals(select, names, options, cause):
+    with pytest.raises(InputError, match=cause):
+        select(table(*names), **options)
+
+
+def test_a_duration_is_not_a_time_axis():
+    (series,) = select_series(pd.DataFrame({"dose": [1, 2, 3], "reaction time": [5, 9, 7]}))
+    assert series.y.name == "reaction time"
+
+
+def test_interleaved_series_are_never_fitted_as_one():
+    with pytest.raises(InputError, match="--by 'shop'"):
+        select_series(panel())
+    assert [(one.group, len(one.y)) for one in select_series(panel(), by="shop")] == [
+        ("a", 24),
+        ("b", 24),
+    ]
+    assert select_series(panel(), x=["date", "shop"])[0].x.shape == (48, 2)
+
+
+def test_series_told_apart_by_two_columns():
+    both = pd.concat([panel().assign(sensor=number) for number in (1, 2)])
+    with pytest.raises(InputError, match="--by 'shop' --by 'sensor'"):
+        select_series(both, y="sales")
+    assert select_series(both, by=["shop", "sensor"])[-1].group == "b, 2"
+
+
+@pytest.mark.parametrize(
+    ("axis", "since", "until", "rows"),
+    [
+        ("date", None, "2019", 12),
+        ("date", "2019-Q3", "2020-02", 8),
+        ("date", "2020-12-01", None, 1),
+        ("year", 2000, "2004", 5),
+    ],
+)
+def test_a_stretch_includes_both_ends(axis, since, until, rows):
+    (series,) = select_series(table(axis, "sales"), since=since, until=until)
+    assert len(series.y) == rows
+    assert f"left out {24 - rows} rows by '{axis}'" in series.notes
+
+
+def test_rows_are_sorted_in_time_and_dropped_ones_counted():
+    gappy = table("date", "sales").replace(4.0, np.nan)[::-1]
+    (series,) = select_series(gappy)
+    assert series.x["date"].is_monotonic_increasing
+    assert "dropped 1 row with a missing value" in series.notes
+
+
+def test_a_fault_matters_only_in_a_chosen_column(tmp_path):
+    (tmp_path / "t.csv").write_text("a,b,c\n1,2,3\n2,3,x\n3,5,7\n")
+    lenient = read_table(tmp_path / "t.csv", strict=False)
+    assert len(select_pair(lenient, "a", "b").y) == 3
+    for select in (lambda t: select_pair(t, "a", "c"), select_numeric):
+        with pytest.raises(InputError, match="row 3: 'x'"):
+            select(lenient)
+    with pytest.raises(InputError, match="choose two"):
+        select_pair(lenient)
+
+
+def test_a_code_is_marked_missing_or_real(tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text("a,b\n1,2\n2,-9999\n3,5\n")
+    with pytest.raises(InputError, match=r"--missing=-9999.*--real=-9999"):
+        select_pair(read_table(path))
+    assert select_pair(read_table(path, missing=-9999)).y.tolist() == [2, 5]
+    pair = select_pair(read_table(path, real=[-9999]))
+    assert line_up(pair.x, pair.y).y.min() == -9999
