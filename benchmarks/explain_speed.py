@@ -103,7 +103,7 @@ def simulated_table(data: Path) -> Figures:
 def approximation(data: Path) -> Figures:
     """Forecast RMSE after 2,000 days of births: exact, and as a long series is treated."""
     from jaxcure.gp.compiled.blocks import near_and_far
-    from jaxcure.statistician.member import CONTEXT_ROWS
+    from jaxcure.numerics.sizes import CONTEXT_ROWS
 
     table = jaxcure.read_table(data / "series/full/12-births.csv")
     past, future = table[:2000], table[2000:2365]
@@ -115,7 +115,7 @@ def approximation(data: Path) -> Figures:
     contexts = {f"{n} rows": 2000 - near_and_far(n, 2000) for n in (2000, CONTEXT_ROWS, 200)}
     x_new = best.data.encode(future["date"])
     return {
-        name: float(np.sqrt(np.mean((best.given(rows).mean(x_new) - future["y"]) ** 2)))
+        name: float(np.sqrt(np.mean((best.posterior.given(rows).mean(x_new) - future["y"]) ** 2)))
         for name, rows in contexts.items()
     }
 

@@ -40,8 +40,8 @@ def logistic_fit(margins: np.ndarray, weights: np.ndarray, penalty: float = 0.0)
     """Coefficients that are not negative, for inputs whose sign is turned towards the truth."""
 
     def loss(coefficients: np.ndarray) -> float:
-        surprise = np.average(np.logaddexp(0, -margins @ coefficients), weights=weights)
-        return surprise + penalty * coefficients @ coefficients
+        nll = np.average(np.logaddexp(0, -margins @ coefficients), weights=weights)
+        return nll + penalty * coefficients @ coefficients
 
     count = margins.shape[1]
     return minimize(loss, np.ones(count), bounds=[(0, None)] * count).x

@@ -7,7 +7,7 @@ import numpy as np
 import jaxcure
 from benchmarks.common import ResultCache, argument_parser, print_table
 from jaxcure.gp import OnHost
-from jaxcure.gp.posterior import square_root
+from jaxcure.gp.dense import square_root
 from jaxcure.kernels import CP, SE, Kernel, Lin, Matern32, Per
 from jaxcure.numerics.cache import enable_compilation_cache
 

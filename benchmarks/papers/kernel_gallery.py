@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.papers.study import Study, conduct, study_parser
 from jaxcure.gp import OnHost
-from jaxcure.gp.posterior import square_root
+from jaxcure.gp.dense import square_root
 from jaxcure.kernels import CP, CW, SE, WN, C, Kernel, Lin, Per
 from jaxcure.report.figures.canvas import BLUE, ORANGE
 

@@ -1,8 +1,24 @@
-"""The Gaussian-process core. Functions follow their input's dtype and can be transformed."""
+"""The Gaussian-process core. Functions follow their input's dtype and can be transformed.
 
-from jaxcure.gp.evidence import log_evidence
-from jaxcure.gp.fitting import Fit, fit
-from jaxcure.gp.host import OnHost
-from jaxcure.gp.posterior import Posterior, condition, sample_prior
+Names load on first use, so that `outcomes` can check a user's settings without importing JAX.
+"""
 
-__all__ = ["Fit", "OnHost", "Posterior", "condition", "fit", "log_evidence", "sample_prior"]
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from jaxcure.gp.dense import DensePosterior, condition, sample_prior
+    from jaxcure.gp.evidence import log_evidence
+    from jaxcure.gp.fitting import Fit, fit
+    from jaxcure.gp.host import OnHost
+
+__all__ = ["DensePosterior", "Fit", "OnHost", "condition", "fit", "log_evidence", "sample_prior"]
+
+_MODULES = ("dense", "evidence", "fitting", "host")
+
+
+def __getattr__(name: str) -> Any:
+    for module in _MODULES if name in __all__ else ():
+        if found := getattr(import_module(f"{__name__}.{module}"), name, None):
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

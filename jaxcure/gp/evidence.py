@@ -5,9 +5,9 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jaxtyping import Array, ArrayLike, Float
 
+from jaxcure.gp.shapes import check_shapes
 from jaxcure.kernels.base import Kernel, Points
 from jaxcure.numerics.linalg import cholesky, gram_of_lower, invert_lower, matmul, solve_lower
 
@@ -20,8 +20,9 @@ def log_evidence(kernel: Kernel, x: Points, y: ArrayLike, noise: ArrayLike = 0.0
 
     NaN if the covariance is not positive definite in the precision of `x`.
     """
+    check_shapes(x, y, noise)
     matrix = covariance(kernel, x, noise)
-    return -_surprise(matrix, jnp.asarray(y, matrix.dtype))
+    return -_nll(matrix, jnp.asarray(y, matrix.dtype))
 
 
 def covariance(kernel: Kernel, x: Points, noise: Any = 0.0) -> Any:
@@ -31,13 +32,12 @@ def covariance(kernel: Kernel, x: Points, noise: Any = 0.0) -> Any:
     return gram + xp.diag(xp.broadcast_to(xp.asarray(noise, gram.dtype) ** 2, gram.shape[:1]))
 
 
-def row_surprises(factor: Any, whitened: Any) -> Any:
-    """−log p(yᵢ | earlier rows), from the Cholesky factor L and L⁻¹y."""
-    log = np.log if isinstance(factor, np.ndarray) else jnp.log
-    return log(factor.diagonal()) + (whitened**2 + math.log(2 * math.pi)) / 2
+def row_nll(spread: Any, whitened: Any) -> Any:
+    """−log p(yᵢ | earlier rows), from the diagonal of the Cholesky factor L, and L⁻¹y."""
+    return spread.__array_namespace__().log(spread) + (whitened**2 + math.log(2 * math.pi)) / 2
 
 
-def surprise_and_gradient(factor: Matrix, y: Vector, scored: Vector) -> tuple[Array, Matrix]:
+def nll_and_gradient(factor: Matrix, y: Vector, scored: Vector) -> tuple[Array, Matrix]:
     """−log p(scored rows | the rows before them), and its gradient in the covariance.
 
     `scored` is 0 for leading rows that are only conditioned on, then 1. With every row scored,
@@ -48,20 +48,20 @@ def surprise_and_gradient(factor: Matrix, y: Vector, scored: Vector) -> tuple[Ar
     alpha, given = matmul(whitened, inverse), matmul(whitened * (1 - scored), inverse)
     precision = gram_of_lower(scored[:, None] * inverse)
     gradient = (precision - jnp.outer(alpha, alpha) + jnp.outer(given, given)) / 2
-    return jnp.sum(scored * row_surprises(factor, whitened)), gradient
+    return jnp.sum(scored * row_nll(factor.diagonal(), whitened)), gradient
 
 
 @jax.custom_jvp
-def _surprise(matrix: Matrix, y: Vector) -> Array:
+def _nll(matrix: Matrix, y: Vector) -> Array:
     factor = cholesky(matrix)
-    return row_surprises(factor, solve_lower(factor, y)).sum()
+    return row_nll(factor.diagonal(), solve_lower(factor, y)).sum()
 
 
-@_surprise.defjvp
-def _surprise_tangent(primals: tuple[Matrix, Vector], tangents: tuple[Matrix, Vector]) -> Any:
+@_nll.defjvp
+def _nll_tangent(primals: tuple[Matrix, Vector], tangents: tuple[Matrix, Vector]) -> Any:
     """The closed form is several times cheaper than differentiating the factorisation."""
     (matrix, y), (matrix_dot, y_dot) = primals, tangents
     factor = jnp.linalg.cholesky(matrix)
-    value, gradient = surprise_and_gradient(factor, y, jnp.ones_like(y))
+    value, gradient = nll_and_gradient(factor, y, jnp.ones_like(y))
     alpha = solve_lower(factor, solve_lower(factor, y), transpose=True)
     return value, jnp.sum(gradient * matrix_dot) + jnp.sum(alpha * y_dot)

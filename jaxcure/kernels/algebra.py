@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from jaxcure.kernels.atoms import SE, WN, C, Matern12
 from jaxcure.kernels.base import Atom, Kernel, Node, Product, Stationary, Sum
 from jaxcure.kernels.changes import Change
+from jaxcure.kernels.parameters import Role
 from jaxcure.kernels.units import amplify
 
 _DECAY_POWER: dict[type, int] = {SE: 2, Matern12: 1}
@@ -70,12 +71,28 @@ def signature(kernel: Kernel) -> str:
 
 def parameter_count(kernel: Kernel) -> int:
     """The p of the BIC: parameters that are not frozen, with one scale for a product."""
-    spare_scales = sum(
-        max(0, sum(map(_has_free_scale, node.operands)) - 1)
-        for node in kernel.walk()
-        if isinstance(node, Product)
-    )
-    return sum(not each.frozen for each in kernel.parameters()) - spare_scales
+    return sum(not each.frozen for each in kernel.parameters()) - len(redundant_scales(kernel))
+
+
+def redundant_scales(kernel: Kernel) -> set[int]:
+    """The positions in `parameters()` of scales that only repeat another factor's.
+
+    In a product, the factor with most parameters keeps all of its scales if it is a sum or a
+    change, and otherwise the first does. Each other factor that can be scaled gives up one.
+    """
+    redundant: set[int] = set()
+    scalable: list[tuple[int, int]] = []
+    start = 0
+    for child in kernel.children:
+        parameters, inner = child.parameters(), redundant_scales(child)
+        if isinstance(kernel, Product) and _has_free_scale(child):
+            free = [i for i, p in enumerate(parameters) if p.role is Role.SCALE and not p.frozen]
+            last = max(set(free) - inner)
+            scalable.append((len(parameters) * bool(child.children), start + last))
+        redundant |= {start + position for position in inner}
+        start += len(parameters)
+    scalable.sort(key=lambda factor: -factor[0])
+    return redundant | {position for _, position in scalable[1:]}
 
 
 def _has_free_scale(kernel: Kernel) -> bool:

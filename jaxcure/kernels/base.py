@@ -121,6 +121,11 @@ class Node(Kernel):
         ]
         return super().parameters() + own
 
+    def held(self) -> Self:
+        """The same node, through whose own frozen parameters no gradient flows."""
+        fixed = {name: jax.lax.stop_gradient(getattr(self, name)) for name in self.frozen}
+        return self.replace(**fixed) if fixed else self
+
     def _freeze(self, names: tuple[str, ...]) -> Kernel:
         own = {name for name in roles_of(type(self)) if name in names or not names}
         return Kernel._freeze(self.replace(frozen=self.frozen | own), names)
@@ -157,7 +162,7 @@ class Atom(Node):
             raise InputError(f"{self.structure} needs more than the {a.shape[-1]} input column(s)")
         a, b = jnp.asarray(a[..., self.column]), jnp.asarray(b[..., self.column])
         dtype = jnp.result_type(a, b, float)
-        atom = jax.tree.map(lambda value: jnp.asarray(value, dtype), self)
+        atom = jax.tree.map(lambda value: jnp.asarray(value, dtype), self).held()
         values = atom.scale**2 * atom.formula(a.astype(dtype), b.astype(dtype), same)
         return jnp.broadcast_to(values, jnp.broadcast_shapes(a.shape, b.shape))
 

@@ -79,7 +79,7 @@ class Change(Node):
     def between(self, a: Any, b: Any, same: Any) -> Any:
         return sum(
             gate.between(a, b, same) * child.between(a, b, same)
-            for gate, child in zip(self.gates, self.children, strict=True)
+            for gate, child in zip(self.held().gates, self.children, strict=True)
         )
 
 

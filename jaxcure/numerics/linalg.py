@@ -28,8 +28,10 @@ def solve_lower(factor: Any, right: Any, transpose: bool = False) -> Any:
     return library.solve_triangular(factor, right, int(transpose), lower=True, check_finite=False)
 
 
-def matmul(left: Array, right: Array) -> Array:
+def matmul(left: Any, right: Any) -> Any:
     """A product at full precision: a GPU would round float32 to ten bits."""
+    if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
+        return left @ right
     return jnp.matmul(left, right, precision="highest")
 
 

@@ -11,6 +11,7 @@ from jaxcure.statistician.describe.decomposition import decomposition_of
 from jaxcure.statistician.inputs.axes import Categories, Dates
 from jaxcure.statistician.model import Model
 from jaxcure.statistician.predict.backtesting import Backtest, backtest
+from jaxcure.statistician.predict.scenarios import predictive
 
 _MOST_ROWS = 48
 _MOST_INPUTS = 3
@@ -31,16 +32,16 @@ class Predictions:
 
 
 def predictions(model: Model, x_new: Any, level: float) -> Predictions:
-    x = model.data.encode(x_new)
-    if not len(x):
+    new, _ = model.data.read(x_new)
+    if not len(new):
         raise InputError("there are no new rows to predict")
-    count, half = len(x), _MOST_ROWS // 2
+    count, half = len(new), _MOST_ROWS // 2
     if count > _MOST_ROWS:
-        x = x[np.r_[:half, np.linspace(half, count - 1, half).astype(int)]]
+        new = new.take(np.r_[:half, np.linspace(half, count - 1, half).astype(int)])
     ranked = [0] if model.data.is_series else list(decomposition_of(model).importance)
     ranked.sort(key=lambda column: not isinstance(model.data.axes[column], Dates))
-    columns, mixture = ranked[:_MOST_INPUTS], model.mixture(x)
-    inputs = zip(*(_as_text(model, column, x[:, column]) for column in columns), strict=True)
+    columns, mixture = ranked[:_MOST_INPUTS], predictive(model, new)
+    inputs = zip(*(_as_text(model, column, new.x[:, column]) for column in columns), strict=True)
     ends = map(mixture.quantile, [0.5, (1 - level) / 2, (1 + level) / 2])
     rows = [
         dict(zip(["inputs", "median", "lower", "upper"], row, strict=True))
@@ -62,7 +63,7 @@ def quick_backtest(
 def _as_text(model: Model, column: int, values: np.ndarray) -> list[str]:
     axis = model.data.axes[column]
     if isinstance(axis, Categories):
-        return ["(missing or new)" if code < 0 else axis.levels[int(code)] for code in values]
+        return list(axis.decode(values))
     if not isinstance(axis, Dates):
         return [f"{value:.8g}" for value in values]
     step = np.diff(np.unique(values)).min(initial=model.data.resolution(column))

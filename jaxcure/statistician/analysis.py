@@ -11,6 +11,7 @@ import numpy as np
 
 from jaxcure.errors import InputError
 from jaxcure.gp.compiled.encoding import MAX_TERMS
+from jaxcure.gp.outcomes import IDENTITY, LINKS, Link
 from jaxcure.kernels import CP, CW, Atom, C, Kernel, parse
 from jaxcure.kernels.algebra import term_count, terms
 from jaxcure.kernels.parser import check_value
@@ -25,9 +26,8 @@ from jaxcure.statistician.search.greedy import Search
 from jaxcure.statistician.search.languages import LANGUAGES, Language, language_of
 from jaxcure.statistician.search.problem import Problem
 from jaxcure.statistician.search.race import Candidate
-from jaxcure.statistician.search.table_moves import over_columns
+from jaxcure.statistician.search.strategies import strategy_for
 from jaxcure.statistician.settings import Settings
-from jaxcure.statistician.transforms import TRANSFORMS
 
 _OUTLIER_PASSES = 3
 
@@ -38,6 +38,8 @@ class Analysis:
     language: Language
     kernel: Kernel | None = None
     """Where the search starts, in the data's units."""
+    atoms: tuple[Kernel, ...] | None = None
+    """A language of the user's own."""
 
     @classmethod
     def of(
@@ -47,20 +49,25 @@ class Analysis:
             raise InputError("give either language or atoms, not both")
         if kernel is None and not settings.search:
             raise InputError("without a search, a kernel must be given")
-        name = settings.language or settings.preset
-        language = LANGUAGES[name] if atoms is None else language_of(atoms)
-        return cls(settings, language, None if kernel is None else _valid(kernel))
+        start = None if kernel is None else _valid(kernel)
+        if atoms is None:
+            return cls(
+                settings, LANGUAGES[settings.language or settings.conventions.language], start
+            )
+        language = language_of(atoms)
+        return cls(settings, language, start, language.factors)
 
     def run(self, data: Observations, progress: Progress) -> Model:
         deadline = time.monotonic() + (self.settings.time_limit or math.inf)
-        transforms = self._transforms(data)
+        self._check_values(data)
         outliers, jump = np.zeros(0, int), None
         progress(0.0, "fitting the starting kernels")
-        if data.missing_cells(data.x).any():
-            first = self._begin(data, transforms, deadline).ranking[0]
+        if data.missing.any():
+            first = self._begin(data, self._links(data.y), deadline).ranking[0]
             data = with_gaps_as_noise(data, first.as_member())
         for passes_left in reversed(range(_OUTLIER_PASSES if self.settings.finds_outliers else 1)):
-            search = self._begin(fitted_rows(data, outliers, jump), transforms, deadline)
+            links = self._links(np.delete(data.y, outliers))
+            search = self._begin(fitted_rows(data, outliers, jump), links, deadline)
             if not passes_left:
                 break
             found, late = self._suspects(search.ranking[0].as_member(), data, jump)
@@ -70,11 +77,12 @@ class Analysis:
         if self.settings.search:
             search.grow(progress)
 
-        ranking = search.ranking[:1] if self.settings.as_published else search.ranking
+        ranking = search.ranking if self.settings.conventions.averages else search.ranking[:1]
         members = weigh_members(ranking)
         if len(outliers):  # the finished model may explain what the first ones could not
-            z = TRANSFORMS[members[0].transform].apply(data.y[outliers])
-            outliers = outliers[is_gross(members[0], data.x[outliers], z)]
+            set_aside = data.take(outliers)
+            is_usable = np.all([link.admits(set_aside.y) for link in links], axis=0)
+            outliers = outliers[is_gross(members[0], set_aside) | ~is_usable]
         fitted = fitted_rows(data, outliers, jump)
         predictors = weigh_predictors(search, fitted) if self._is_free else []
         rounds = tuple(_round(field) for field in search.rounds if field)
@@ -88,36 +96,38 @@ class Analysis:
             rounds,
             self.settings,
             time.monotonic() > deadline,
+            self.kernel,
+            self.atoms,
         )
 
-    def _transforms(self, data: Observations) -> list[str]:
-        wanted, lowest = self.settings.transform, data.y.min()
-        if wanted == "log" and lowest <= 0:
+    def _check_values(self, data: Observations) -> None:
+        link, lowest = LINKS.get(self.settings.transform, IDENTITY), data.y.min()
+        if not link.admits(lowest):
             raise InputError(
-                f"the log transform needs positive values, but {data.y_name!r} has {lowest:g}"
+                f"the {link.name} transform needs positive values, "
+                f"but {data.y_name!r} has {lowest:g}"
             )
         if self.settings.nonnegative and lowest < 0:
             raise InputError(f"{data.y_name!r} is declared non-negative, but has {lowest:g}")
-        if wanted != "auto":
-            return [wanted]
-        is_open = (
-            self.kernel is None and self.language.open_ended and not self.settings.as_published
-        )
-        # Over a narrow range the logarithm is all but linear.
-        is_wide = (
-            lowest > 0 and data.y.max() > 1.1 * lowest and self.settings.nonnegative is not False
-        )
-        return ["identity", "log"] if is_open and is_wide else ["identity"]
 
-    def _begin(self, data: Observations, transforms: list[str], deadline: float) -> Search:
-        language = self.language if data.is_series else over_columns(self.language, data)
+    def _links(self, y: np.ndarray) -> list[Link]:
+        if self.settings.transform in LINKS:
+            return [LINKS[self.settings.transform]]
+        is_open = self.kernel is None and self.language.open_ended
+        if is_open and self.settings.conventions.infers_outcome:
+            return self.settings.outcome_of(y).links(y)
+        return [IDENTITY]
+
+    def _begin(self, data: Observations, links: list[Link], deadline: float) -> Search:
+        strategy = strategy_for(data)
+        language = strategy.adapt(self.language, data)
         atoms: set[type[Atom]] = {C, *language.atoms, *CP.gate_kinds, *CW.gate_kinds}
         for factor in (f for term in (terms(self.kernel) if self.kernel else []) for f in term):
             if not 0 <= factor.column < len(data.axes):
                 raise InputError(f"the kernel uses column {factor.column}, which x does not have")
             atoms.add(type(factor))
-        centred = not self.settings.as_published and (self.settings.search or self.kernel is None)
-        problems = [Problem(data, transform, atoms, centred) for transform in transforms]
+        conventions = self.settings.conventions
+        problems = [Problem(data, link, atoms, conventions, strategy) for link in links]
         search = Search(problems, language, self.settings, deadline)
         search.begin(self.kernel)
         return search
@@ -137,7 +147,7 @@ class Analysis:
         return (
             self.kernel is None
             and self.language is LANGUAGES["default"]
-            and not self.settings.as_published
+            and self.settings.conventions.averages
         )
 
 
@@ -154,4 +164,4 @@ def _valid(kernel: Kernel | str) -> Kernel:
 
 
 def _round(field: Sequence[Candidate]) -> Round:
-    return Round(len(field), field[0].kernel.structure, field[0].problem.transform, field[0].bic)
+    return Round(len(field), field[0].kernel.structure, field[0].problem.link.name, field[0].bic)

@@ -1,7 +1,5 @@
 """What `explain` returns."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
@@ -13,6 +11,7 @@ import pandas as pd
 from jaxcure.data.calendars.horizon import check_level
 from jaxcure.errors import InputError
 from jaxcure.files import PathLike
+from jaxcure.gp.outcomes import Outcome
 from jaxcure.kernels import Kernel
 from jaxcure.statistician.criticism import Criticism, criticise
 from jaxcure.statistician.describe.components import Component, decompose
@@ -23,7 +22,7 @@ from jaxcure.statistician.inputs.future import future_points
 from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.member import Member, given_rows
 from jaxcure.statistician.outliers import Jump, fitted_rows, review
-from jaxcure.statistician.predict.mixture import Mixture, Scenario, after_jump, sample_paths
+from jaxcure.statistician.predict.scenarios import predictive, sample_paths
 from jaxcure.statistician.settings import Settings
 
 MAX_PATH_POINTS = 5000
@@ -54,6 +53,10 @@ class Model:
     rounds: tuple[Round, ...]
     settings: Settings
     stopped_early: bool = False
+    start: Kernel | None = None
+    """The kernel that the user started the search from."""
+    atoms: tuple[Kernel, ...] | None = None
+    """The user's own language."""
     _criticisms: dict[float, Criticism] = field(default_factory=dict, init=False)
 
     @property
@@ -80,14 +83,12 @@ class Model:
     @property
     def inference(self) -> str:
         """How the BIC and the predictions are computed."""
-        return "exact" if self.best.is_exact else "vecchia" if self.data.is_series else "subsets"
+        return self.best.posterior.name
 
     @property
-    def nonnegative(self) -> bool:
-        """Whether predictions are cut off at zero."""
-        if self.settings.nonnegative is not None:
-            return self.settings.nonnegative
-        return not self.settings.as_published and bool(self.best.data.y.min() >= 0)
+    def outcome(self) -> Outcome:
+        """What kind of quantity y is, and its bounds."""
+        return self.settings.outcome_of(self.best.data.y)
 
     @cached_property
     def components(self) -> list[Component]:
@@ -111,11 +112,11 @@ class Model:
     def predict(self, x_new: Any, level: float = 0.95) -> pd.DataFrame:
         """The `mean`, `median`, `lower` and `upper` of new observations at `x_new`."""
         check_level(level)
-        x = self.data.encode(x_new)
-        mixture = self.mixture(x)
+        new, labels = self.data.read(x_new)
+        mixture = predictive(self, new)
         tails = {"median": 0.5, "lower": (1 - level) / 2, "upper": (1 + level) / 2}
         columns = {name: mixture.quantile(probability) for name, probability in tails.items()}
-        return pd.DataFrame({"mean": mixture.mean(), **columns}, self.data.index(x_new, x))
+        return pd.DataFrame({"mean": mixture.mean(), **columns}, labels)
 
     def future(self, horizon: int | str) -> pd.Index:
         """The next values of x: a number of steps, or a duration such as "6 months"."""
@@ -128,35 +129,26 @@ class Model:
 
     def sample(self, x_new: Any, count: int = 1, seed: int = 0) -> pd.DataFrame:
         """Joint draws of new observations, one path a column."""
-        x = self.data.encode(x_new)
-        if len(x) > MAX_PATH_POINTS:
-            raise InputError(f"a path has at most {MAX_PATH_POINTS:,} points, not {len(x):,}")
-        scenarios = self._scenarios(
-            self.predictors if self._is_for_predictors(x).any() else self.members
-        )
-        paths = sample_paths(scenarios, x, self._floor, count, np.random.default_rng(seed))
-        return pd.DataFrame(paths.T, self.data.index(x_new, x))
-
-    def mixture(self, x: np.ndarray) -> Mixture:
-        """The predictive distribution at encoded inputs."""
-        ahead = self._is_for_predictors(x)
-        sides = (~ahead, self.members), (ahead, self.predictors)
-        groups = [(points, self._scenarios(members)) for points, members in sides if points.any()]
-        return Mixture(groups, x, self._floor)
+        new, labels = self.data.read(x_new)
+        if len(new) > MAX_PATH_POINTS:
+            raise InputError(f"a path has at most {MAX_PATH_POINTS:,} points, not {len(new):,}")
+        paths = sample_paths(self, new, count, np.random.default_rng(seed))
+        return pd.DataFrame(paths.T, labels)
 
     def update(self, x: Any, y: Any = None, noise: Any = None) -> "Model":
         """A model that has also seen these rows. Kernels, parameters and weights stay."""
         data = self.data.extended(x, y, noise)
-        usable = given_rows(self.members, data)
+        outliers = np.flatnonzero(data.among(self.data.take(self.outlier_rows)))
+        kept = fitted_rows(data, outliers, None)
+        usable = given_rows(self.members, kept)
         if not usable:
             raise InputError("the model is of log y, but a new value is not positive; search again")
-        outliers = np.flatnonzero(data.among(self.data.take(self.outlier_rows)))
         jump = None
         if self.settings.finds_outliers:
-            outliers, jump = review(usable[0], self.best.data, outliers, self.jump)
+            outliers, jump = review(usable[0], data, self.best.data, outliers, self.jump)
         fitted = fitted_rows(data, outliers, jump)
         members, predictors = (
-            given_rows(each, fitted) for each in (usable, given_rows(self.predictors, data))
+            given_rows(each, fitted) for each in (usable, given_rows(self.predictors, kept))
         )
         return replace(
             self,
@@ -211,27 +203,3 @@ class Model:
 
     def _repr_html_(self) -> str:
         return import_module("jaxcure.report.notebook").to_html(self)
-
-    @property
-    def _floor(self) -> float:
-        return 0.0 if self.nonnegative else -math.inf
-
-    def _is_for_predictors(self, x: np.ndarray) -> np.ndarray:
-        last = self.best.data.x[-1, 0] if self.data.is_series else -math.inf
-        return (x[:, 0] > last) & bool(self.predictors)
-
-    def _scenarios(self, members: Sequence[Member]) -> list[Scenario]:
-        was_chosen = self.settings.search and not self.settings.as_published
-        # Where a table's noise is uneven, even noise may give better means, but not intervals.
-        lends = (
-            members is self.predictors and not self.data.is_series and self.best.has_uneven_noise
-        )
-        plain = []
-        for member in members:
-            source = self.best if lends and member.transform == self.transform else member
-            plain.append(
-                Scenario(member, member.weight, source, source.widening if was_chosen else 1.0)
-            )
-        if self.jump is None:
-            return plain
-        return [each for scenario in plain for each in after_jump(scenario, self.jump, self.data)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from jaxcure.gp.inference.vecchia import innovations
+from jaxcure.gp.inference.innovations import innovations
 from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.member import Member
 
@@ -31,38 +31,44 @@ class Jump(NamedTuple):
 
 def find_outliers(member: Member) -> np.ndarray:
     """The row numbers of a few isolated rows that lie grossly far from what the others predict."""
-    forwards = _robust(member.innovations.standardised, member.data.is_series)
-    if member.data.is_series:
-        # A step or a spike's neighbour surprises from one side only.
-        backwards = _robust(_backward_errors(member), True)
-        forwards[0], backwards[-1] = backwards[0], 0
-        weaker, stronger = np.sort(np.abs([forwards, backwards]), axis=0)
-        rows = np.flatnonzero(
-            (stronger > GROSS) & (weaker > GROSS / 2) & (forwards * backwards > 0)
-        )
-    else:
-        # A lone row in a steep corner of a table also surprises, so y itself must be far out.
-        low, high = np.quantile(member.z, [_FEW, 1 - _FEW])
-        is_far = np.abs(member.z - (low + high) / 2) > high - low
-        rows = np.flatnonzero((np.abs(forwards) > GROSS) & is_far)
-    if len(rows) > max(5, _FEW * len(forwards)) or len(rows) > len(forwards) / 10:
-        return rows[:0]
-    return (
-        rows[~_recurring(member, rows, np.sign(forwards[rows]))] if member.data.is_series else rows
-    )
+    return _spikes(member) if member.data.is_series else _wild_values(member)
+
+
+def _spikes(member: Member) -> np.ndarray:
+    """A step or a spike's neighbour surprises from one side only."""
+    forwards = _robust(member.posterior.innovations.standardised, True)
+    backwards = _robust(_backward_errors(member), True)
+    forwards[0], backwards[-1] = backwards[0], 0
+    weaker, stronger = np.sort(np.abs([forwards, backwards]), axis=0)
+    rows = _if_few((stronger > GROSS) & (weaker > GROSS / 2) & (forwards * backwards > 0))
+    return rows[~_recurring(member, rows, np.sign(forwards[rows]))]
+
+
+def _wild_values(member: Member) -> np.ndarray:
+    """A lone row in a steep corner of a table also surprises, so y itself must be far out."""
+    errors = _robust(member.posterior.innovations.standardised, False)
+    low, high = np.quantile(member.z, [_FEW, 1 - _FEW])
+    return _if_few((np.abs(errors) > GROSS) & (np.abs(member.z - (low + high) / 2) > high - low))
+
+
+def _if_few(is_suspect: np.ndarray) -> np.ndarray:
+    rows, count = np.flatnonzero(is_suspect), len(is_suspect)
+    return rows[:0] if len(rows) > min(max(5, _FEW * count), count / 10) else rows
 
 
 def find_jump(member: Member) -> Jump | None:
     data, count = member.data, len(member.data)
     if not data.is_series or count < 4 * LONGEST_JUMP:
         return None
-    errors, spread, _ = member.innovations
-    surprise = _robust(errors, True)
+    errors, spread, _ = member.posterior.innovations
+    sizes = _robust(errors, True)
     for first in range(count - LONGEST_JUMP, count):
-        if abs(surprise[first]) > GROSS and data.x[first, 0] > data.x[first - 1, 0]:
-            mean, _ = member.given(np.arange(max(0, first - 1000), first)).marginals(data.x[first:])
+        if abs(sizes[first]) > GROSS and data.x[first, 0] > data.x[first - 1, 0]:
+            mean, _ = member.posterior.given(np.arange(max(0, first - 1000), first)).marginals(
+                data.x[first:]
+            )
             stays = (member.z[first:] - mean) / (errors[first] * spread[first]) > 0.5
-            spikes = np.flatnonzero(surprise * np.sign(surprise[first]) > GROSS)
+            spikes = np.flatnonzero(sizes * np.sign(sizes[first]) > GROSS)
             repeats = _recurring(member, spikes[-50:], np.ones(len(spikes[-50:])))[
                 spikes[-50:] == first
             ]
@@ -72,15 +78,18 @@ def find_jump(member: Member) -> Jump | None:
 
 
 def review(
-    member: Member, vetted: Observations, outliers: np.ndarray, jump: Jump | None
+    member: Member,
+    data: Observations,
+    vetted: Observations,
+    outliers: np.ndarray,
+    jump: Jump | None,
 ) -> tuple[np.ndarray, Jump | None]:
-    """The outliers and the jump of `member`'s rows, of which only those not `vetted` are new."""
-    data = member.data
+    """The outliers and the jump of `data`, of which only the rows not `vetted` are new."""
     kept = replace(member, data=fitted_rows(data, outliers, None))
     if jump is not None:
         late = np.flatnonzero(data.x[:, 0] >= jump.start)
         before = replace(member, data=fitted_rows(data, outliers, jump))
-        is_off = is_gross(before, data.x[late], member.z[late] + member.offset)
+        is_off = is_gross(before, data.take(late))
         if is_off[-1]:
             return outliers, Jump(jump.start, len(late))
         return np.union1d(outliers, late[is_off]), None
@@ -96,10 +105,10 @@ def fitted_rows(data: Observations, outlier_rows: np.ndarray, jump: Jump | None)
     return data.take(kept)
 
 
-def is_gross(member: Member, x: np.ndarray, z: np.ndarray) -> np.ndarray:
+def is_gross(member: Member, rows: Observations) -> np.ndarray:
     """Whether rows that `member` was fitted without are still far from it."""
-    mean, variance = member.marginals(x)
-    return np.abs(z - member.offset - mean) > (GROSS - 1) * np.sqrt(variance)
+    mean, variance = member.posterior.marginals(rows.x)
+    return np.abs(member.z_of(rows.y) - mean) > (GROSS - 1) * np.sqrt(variance)
 
 
 def _backward_errors(member: Member) -> np.ndarray:

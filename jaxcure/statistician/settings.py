@@ -4,12 +4,16 @@ import math
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 import msgspec
+import numpy as np
 
 from jaxcure.errors import InputError
+from jaxcure.gp.outcomes import Outcome
+from jaxcure.gp.outcomes.amount import Amount
+from jaxcure.numerics.sizes import EXACT_ROWS
+from jaxcure.statistician.conventions import AS_WRITTEN, DEFAULT, PAPER, Conventions
 
 _WIDE_FIELD_ROWS = 300
 _NARROW_FIELD = 130
-_LONG_ROWS = 3000
 
 
 class Effort(NamedTuple):
@@ -30,7 +34,7 @@ class Effort(NamedTuple):
 
     def for_rows(self, rows: int) -> "Effort":
         """On longer data each evaluation costs more, so a wide field narrows."""
-        is_long = rows > _LONG_ROWS
+        is_long = rows > EXACT_ROWS
         narrowest = _NARROW_FIELD / 2 if is_long else _NARROW_FIELD
         share = min(1.0, max(_WIDE_FIELD_ROWS / rows, narrowest / self.field))
         heats = tuple((steps, max(min(kept, 4), round(kept * share))) for steps, kept in self.heats)
@@ -75,12 +79,18 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     time_limit: float | None = None
 
     @property
-    def as_published(self) -> bool:
-        return self.preset == "paper"
+    def conventions(self) -> Conventions:
+        return PAPER if self.preset == "paper" else DEFAULT if self.search else AS_WRITTEN
 
     @property
     def finds_outliers(self) -> bool:
-        return self.search and not self.as_published if self.outliers is None else self.outliers
+        return self.conventions.finds_outliers if self.outliers is None else self.outliers
+
+    def outcome_of(self, y: np.ndarray) -> Outcome:
+        has_floor = self.nonnegative
+        if has_floor is None:
+            has_floor = self.conventions.infers_outcome and y.min() >= 0
+        return Amount(0.0) if has_floor else Amount()
 
 
 def check_settings(**choices: Any) -> Settings:

@@ -10,6 +10,7 @@ import numpy as np
 from jaxcure.data.limits import check_bytes
 from jaxcure.errors import InputError
 from jaxcure.files import PathLike, write_atomically
+from jaxcure.gp.outcomes import LINKS
 from jaxcure.kernels import parse
 from jaxcure.statistician.inputs.axes import AnyAxis
 from jaxcure.statistician.inputs.observations import Observations
@@ -19,7 +20,7 @@ from jaxcure.statistician.outliers import Jump, fitted_rows
 from jaxcure.statistician.settings import Settings
 
 FORMAT = "jaxcure-model"
-VERSION = 2
+VERSION = 3
 
 
 class _StoredMember(msgspec.Struct):
@@ -45,6 +46,10 @@ class _StoredModel(msgspec.Struct):
     noise: list[float] | None
     predictors: tuple[_StoredMember, ...] = ()
     """Version 1 has none."""
+    missing: tuple[tuple[int, int], ...] = ()
+    """The row and column of each missing number."""
+    start: str | None = None
+    atoms: tuple[str, ...] | None = None
 
 
 class _File(msgspec.Struct):
@@ -70,6 +75,9 @@ def save(model: Model, path: PathLike) -> None:
         data.y.tolist(),
         data.noise.tolist() if data.noise.any() else None,
         tuple(map(_stored, model.predictors)),
+        tuple((row, column) for row, column in np.argwhere(data.missing).tolist()),
+        None if model.start is None else str(model.start),
+        None if model.atoms is None else tuple(map(str, model.atoms)),
     )
     body = msgspec.Raw(msgspec.json.encode(stored))
     try:
@@ -89,22 +97,25 @@ def load(path: PathLike) -> Model:
             raise InputError(f"it has format version {file.version}, from a newer jaxcure; upgrade")
         if file.checksum != _checksum(file.model):
             raise ValueError("its checksum does not match")
-        return _model(msgspec.json.decode(file.model, type=_StoredModel))
+        stored = _migrated(msgspec.json.decode(file.model), file.version)
+        return _model(msgspec.convert(stored, _StoredModel))
     except (OSError, InputError) as error:
         raise InputError(f"cannot load {path}: {getattr(error, 'strerror', error)}") from error
-    except (ValueError, IndexError, RecursionError, msgspec.MsgspecError) as error:
+    except (ValueError, LookupError, TypeError, RecursionError, msgspec.MsgspecError) as error:
         raise InputError(f"{path} is damaged, or is not a saved jaxcure model: {error}") from error
 
 
 def _model(stored: _StoredModel) -> Model:
     x = np.column_stack(stored.x)
     noise = np.array(stored.noise or np.zeros(len(x)))
-    data = Observations(stored.axes, stored.y_name, x, np.array(stored.y), noise)
+    missing = np.zeros(x.shape, bool)
+    missing[*np.array(stored.missing, int).reshape(-1, 2).T] = True
+    data = Observations(stored.axes, x, missing, stored.y_name, np.array(stored.y), noise)
     outliers = np.array(stored.outlier_rows, int)
     fitted = fitted_rows(data, outliers, stored.jump)
     members, predictors = (
         tuple(
-            Member(fitted, parse(m.kernel), m.transform, m.mean, m.weight, m.is_everyday)
+            Member(fitted, parse(m.kernel), LINKS[m.transform], m.mean, m.weight, m.is_everyday)
             for m in each
         )
         for each in (stored.members, stored.predictors)
@@ -118,7 +129,20 @@ def _model(stored: _StoredModel) -> Model:
         stored.rounds,
         stored.settings,
         stored.stopped_early,
+        None if stored.start is None else parse(stored.start),
+        None if stored.atoms is None else tuple(map(parse, stored.atoms)),
     )
+
+
+def _migrated(model: dict[str, Any], version: int) -> dict[str, Any]:
+    """A stored model in the current format."""
+    if version < 3:
+        # A missing number was marked by a `fill` that no known value had.
+        marks = [axis["fill"] if axis.get("fill_is_unique") else np.nan for axis in model["axes"]]
+        model["missing"] = np.argwhere(np.transpose(model["x"]) == marks).tolist()
+        if not model["settings"]["search"]:  # the fitted kernel has the form of the given one
+            model["start"] = model["members"][0]["kernel"]
+    return model
 
 
 def _stored(member: Member) -> _StoredMember:

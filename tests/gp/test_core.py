@@ -6,8 +6,8 @@ from jax.test_util import check_grads
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process import kernels as sk
 
-from jaxcure import gp
-from jaxcure.kernels import SE, WN, Lin
+from jaxcure import InputError, gp
+from jaxcure.kernels import CP, SE, WN, Lin
 
 pytestmark = pytest.mark.usefixtures("float64")
 
@@ -64,3 +64,28 @@ def test_draws_have_the_right_moments():
     posterior = gp.condition(KERNEL, X, Y)
     draws = posterior.sample(key, NEW, 20_000)
     np.testing.assert_allclose([draws.mean(0), draws.var(0)], posterior.marginals(NEW), atol=0.03)
+
+
+def test_no_gradient_reaches_a_frozen_parameter():
+    kernel = CP(SE(2.0), Lin(), location=5.0).freeze("lengthscale", "location") + WN()
+    gradient = jax.grad(lambda kernel: gp.log_evidence(kernel, X[:30], Y[:30]))(kernel)
+    assert all((each.value == 0) == each.frozen for each in gradient.parameters())
+
+
+def test_every_product_of_a_posterior_keeps_full_precision():
+    def predict(y):
+        posterior = gp.condition(KERNEL, X, y)
+        draws = posterior.sample(jax.random.key(0), NEW)
+        return posterior.mean(NEW), posterior.marginals(NEW), draws
+
+    lines = jax.jit(predict).lower(Y).as_text().splitlines()
+    products = [line for line in lines if "dot_general" in line]
+    assert len(products) >= 4
+    assert all("HIGHEST" in line for line in products)
+
+
+@pytest.mark.parametrize("function", [gp.log_evidence, gp.condition, gp.fit])
+@pytest.mark.parametrize(("y", "noise"), [(Y[:, None], 0.0), (Y[1:], 0.0), (Y, np.ones(3))])
+def test_shapes_that_would_broadcast_wrongly_are_refused(function, y, noise):
+    with pytest.raises(InputError, match=r"they are \(130,\)"):
+        function(KERNEL, X, y, noise)

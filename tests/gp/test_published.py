@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.published_kernels import read_fits, read_series
-from jaxcure.gp.inference.vecchia import innovations
+from jaxcure.gp.inference.innovations import innovations
 from jaxcure.kernels import parameter_count
 
 
@@ -14,7 +14,7 @@ def test_all_published_likelihoods_and_bics(data_folder):
     for name, fit in fits.items():
         table = series[name.split("/")[0]]
         x, y = table[["x"]].to_numpy(), table["y"].to_numpy()
-        nll = innovations(fit["kernel"], x, y, np.zeros(len(y))).surprise.sum()
+        nll = innovations(fit["kernel"], x, y, np.zeros(len(y))).nll.sum()
         assert nll == pytest.approx(fit["nll"], abs=0.05), name
         bic = 2 * nll + parameter_count(fit["kernel"]) * math.log(len(y))
         assert bic == pytest.approx(fit["bic"], abs=0.1), name

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from jaxcure.gp import OnHost
-from jaxcure.gp.posterior import square_root
+from jaxcure.gp.dense import square_root
+from jaxcure.gp.outcomes import LINKS
 from jaxcure.kernels import SE, WN, C, Cat, Lin, Per
 from jaxcure.statistician.inputs.observations import observe
 from jaxcure.statistician.member import Member
@@ -16,7 +17,7 @@ AWKWARD = '<script>alert("é")</script> $x_1$ 気温'
 
 def model_of(x, y, kernel, transform="identity"):
     data = observe(x, y)
-    member = Member(data, kernel, transform, None)
+    member = Member(data, kernel, LINKS[transform], None)
     return Model(data, (member,), (), np.zeros(0, int), None, (), Settings(search=False))
 
 

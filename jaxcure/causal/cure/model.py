@@ -9,13 +9,12 @@ from functools import cache
 from math import ceil
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
-from jax.scipy.linalg import solve_triangular
 
 from jaxcure.causal.settings import Prior
+from jaxcure.gp.inference.basis import Weights
 
 _LENGTHSCALES = 96
 _STRIDE = 8
@@ -95,21 +94,14 @@ def curve_posterior(prior: Prior, theta: Theta, data: Moments) -> CurvePosterior
     lengthscales, factors = kernel_factors(prior)
     steps = jnp.log(theta.lengthscale / lengthscales[0]) / np.log(lengthscales[1] / lengthscales[0])
     factor = theta.scale * jnp.asarray(factors)[jnp.round(steps).astype(jnp.uint32)]
-    precision = (
-        jnp.eye(factor.shape[1], dtype=factor.dtype)
-        + factor.T @ data.gram @ factor / theta.noise**2
-    )
-    cholesky = jax.lax.linalg.cholesky(precision, symmetrize_input=False)
-    centre = solve_triangular(cholesky, data.projection @ factor / theta.noise**2, lower=True)
-    return CurvePosterior(factor, cholesky, centre)
+    weights = Weights.of(factor.T @ data.gram @ factor, data.projection @ factor, theta.noise)
+    return CurvePosterior(factor, *weights)
 
 
 def log_likelihood(prior: Prior, theta: Theta, data: Moments) -> Array:
     """Eq. 1: log N(y; 0, K + σn² I)."""
     _, cholesky, centre = curve_posterior(prior, theta, data)
-    misfit = data.energy / theta.noise**2 - centre @ centre
-    half_log_determinant = data.rows * jnp.log(theta.noise) + jnp.log(jnp.diag(cholesky)).sum()
-    return -(misfit + data.rows * np.log(2 * np.pi)) / 2 - half_log_determinant
+    return Weights(cholesky, centre).log_evidence(data.energy, data.rows, theta.noise)
 
 
 def log_posterior(prior: Prior, x: Array, theta: Theta, y: Array) -> Array:

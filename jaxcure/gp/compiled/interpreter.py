@@ -12,7 +12,7 @@ from jaxcure.gp.compiled.blocks import Blocks
 from jaxcure.gp.compiled.encoding import Kinds, Program, Route
 from jaxcure.gp.compiled.products import Evaluator, add_row, multiply, tabulate
 from jaxcure.gp.compiled.radial import radial_matrix, radial_table
-from jaxcure.gp.evidence import surprise_and_gradient
+from jaxcure.gp.evidence import nll_and_gradient
 from jaxcure.kernels.base import Atom, Separable
 from jaxcure.numerics.linalg import cholesky, matmul
 
@@ -30,7 +30,7 @@ class _Tables(NamedTuple):
     values: Float[Array, "parameters"]
 
 
-def surprise(kinds: Kinds, program: Program, blocks: Blocks, values: Array) -> tuple[Array, Array]:
+def nll(kinds: Kinds, program: Program, blocks: Blocks, values: Array) -> tuple[Array, Array]:
     """−log p(y) and its gradient in `values`. NaN where the covariance is numerically singular."""
     values = jnp.append(values, 1.0)
     on_lags = Evaluator(
@@ -47,7 +47,7 @@ def surprise(kinds: Kinds, program: Program, blocks: Blocks, values: Array) -> t
     tables = _Tables(profiles, envelopes, radial, values)
 
     def add_block(number: Any, totals: tuple[Array, _Tables]) -> tuple[Array, _Tables]:
-        value, bars = _Block(kinds, program, blocks, number, tables).surprise(totals[1])
+        value, bars = _Block(kinds, program, blocks, number, tables).nll(totals[1])
         return totals[0] + value, bars
 
     zeros = jax.tree.map(jnp.zeros_like, (values[0], tables))
@@ -69,11 +69,11 @@ class _Block:
             kinds[Route.PAIRS], program.dense.factors, tables.values, partial(_on_pairs, self.x)
         )
 
-    def surprise(self, bars: _Tables) -> tuple[Array, _Tables]:
+    def nll(self, bars: _Tables) -> tuple[Array, _Tables]:
         groups, blocks, number = self.program.envelopes.size, self.blocks, self.number
         matrix = fori_loop(0, groups, self._add_group, jnp.diag(blocks.noise_variance[number]))
         factor = cholesky(matrix)
-        value, matrix_bar = surprise_and_gradient(factor, blocks.y[number], blocks.scored[number])
+        value, matrix_bar = nll_and_gradient(factor, blocks.y[number], blocks.scored[number])
         trusted = jnp.all(jnp.diag(factor) ** 2 > _SMALLEST_PIVOT * jnp.diag(matrix))
         bars = fori_loop(0, groups, partial(self._pull_group, matrix_bar), bars)
         return jnp.where(trusted, value, jnp.nan), bars

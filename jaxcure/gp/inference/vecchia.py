@@ -1,45 +1,29 @@
-"""One-step prediction errors of a fitted kernel, at any number of rows."""
+"""A long series: condition on every row around the new points, and on ever fewer further away."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
-from jaxcure.gp.compiled.blocks import vecchia_runs
-from jaxcure.gp.evidence import row_surprises
-from jaxcure.gp.host import OnHost
-from jaxcure.gp.posterior import condition
-from jaxcure.kernels.base import Kernel
-from jaxcure.numerics.batching import in_threads
-
-EXACT_ROWS = 3000
-"""Up to here, the evidence and the posterior are exact."""
-_BLOCK_ROWS = 512
+from jaxcure.gp.compiled.blocks import near_and_far
+from jaxcure.gp.dense import DensePosterior
+from jaxcure.gp.inference.posterior import Posterior
+from jaxcure.numerics.sizes import BLOCK_ROWS, CONTEXT_ROWS
 
 
-class Innovations(NamedTuple):
-    standardised: np.ndarray
-    """Each row's error given the rows before it: independent N(0, 1) if the model is right."""
-    spread: np.ndarray
-    """The standard deviation that each error was divided by."""
-    surprise: np.ndarray
-    """These add up to the negative log evidence."""
+class Vecchia(Posterior):
+    name = "vecchia"
+    caveat = "The series is long, so a near-linear approximation (block Vecchia) was used."
 
+    @staticmethod
+    def suits(rows: int, in_sequence: bool) -> bool:
+        return in_sequence
 
-def innovations(
-    kernel: Kernel,
-    x: np.ndarray,
-    y: np.ndarray,
-    noise: np.ndarray,
-    exact_rows: int = EXACT_ROWS,
-) -> Innovations:
-    """For rows in order of x. Beyond `exact_rows`, by the block Vecchia approximation."""
-
-    def of_run(run: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-        rows = np.concatenate(run)
-        posterior = condition(OnHost(kernel), x[rows], y[rows], noise[rows])
-        factor, whitened = posterior.factor, posterior.whitened
-        columns = [whitened, factor.diagonal(), row_surprises(factor, whitened)]
-        return np.stack(columns)[:, len(run[0]) :]
-
-    runs = vecchia_runs(len(y), len(y) if len(y) <= exact_rows else _BLOCK_ROWS)
-    return Innovations(*np.hstack(list(in_threads(of_run, runs))))
+    def local(self, x_new: np.ndarray) -> Iterator[tuple[np.ndarray, DensePosterior]]:
+        count, place = len(self.z), np.searchsorted(self.x[:, 0], x_new[:, 0])
+        for block in np.unique(place // BLOCK_ROWS):
+            points = np.flatnonzero(place // BLOCK_ROWS == block)
+            first, last = place[points].min(), place[points].max()
+            each_side = CONTEXT_ROWS // (1 if last == count or first == 0 else 3)
+            before = first - near_and_far(each_side, first)[::-1]
+            after = last - 1 + near_and_far(each_side, count - last)
+            yield points, self.given(np.r_[before, first:last, after])

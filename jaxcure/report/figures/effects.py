@@ -98,16 +98,21 @@ def plot_interaction(
 
 def plot_importance(model: Model, ax: Axes | None = None) -> Axes:
     """The inputs by how far the fit typically moves when each one is averaged out."""
-    ax, is_log = draw.canvas(ax), model.transform == "log"
+    ax, link = draw.canvas(ax), model.best.link
     ranked = dict(list(decomposition_of(model).importance.items())[:MOST_RANKED])
-    sizes = [100 * np.expm1(size) if is_log else size for size in ranked.values()]
+    sizes = [float(link.change(size)) for size in ranked.values()]
     bars = ax.barh(range(len(sizes)), sizes, 0.65, color=BLUE)
     names = [draw.literal(model.data.axes[column].name, 20, 1) for column in ranked]
-    figures = [significant(size, 2) + "%" * is_log if size else "none found" for size in sizes]
+    figures = [
+        significant(size, 2) + "%" * link.is_multiplicative if size else "none found"
+        for size in sizes
+    ]
     ax.bar_label(bars, figures, padding=3, fontsize="small")
     ax.set_yticks(range(len(sizes)), names)
     ax.set(ylim=(len(sizes) - 0.4, -0.6), xlim=(0, 1.15 * max(sizes) or 1))
-    draw.label_numbers(ax, f"Typical change in {model.data.y_name}" + " (%)" * is_log, "x")
+    draw.label_numbers(
+        ax, f"Typical change in {model.data.y_name}" + " (%)" * link.is_multiplicative, "x"
+    )
     return ax
 
 

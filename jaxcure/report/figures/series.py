@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
-from jaxcure.gp.posterior import square_root
+from jaxcure.gp.dense import square_root
 from jaxcure.report.figures import canvas as draw
 from jaxcure.report.figures.canvas import BLUE, GREY, INK, ORANGE, places
 from jaxcure.report.figures.grids import close_up_start, need_series, past_and_future
 from jaxcure.statistician.describe.decomposition import decomposition_of
 from jaxcure.statistician.model import Model
+from jaxcure.statistician.predict.scenarios import predictive
 
 if TYPE_CHECKING:
     from jaxcure.statistician.predict.backtesting import Backtest
@@ -27,7 +28,7 @@ def plot_fit(
     start = data.x[-min(last or len(data), len(data)), 0]
     past, future = past_and_future(data, start)
     past = past[past[:, 0] <= model.best.data.x[-1, 0]]
-    mean, variance = (model.best if last else parts.posterior).marginals(past)
+    mean, variance = (model.best.posterior if last else parts.posterior).marginals(past)
     width, x = draw.half_width(level) * np.sqrt(variance), places(data.axes[0], past[:, 0])
     _data(ax, model, start)
     ax.plot(x, _in_y(model, mean), color=BLUE, linewidth=1.2, label="Fit")
@@ -90,12 +91,14 @@ def plot_component(
     x, width = places(data.axes[0], grid[:, 0]), draw.half_width(level) * sd
     draw.baseline(ax)
     ax.axvline(x[len(past) - 1], color=GREY, linewidth=0.8, linestyle=":")
-    draw.band(ax, x, _change(model, centred - width), _change(model, centred + width))
-    ax.plot(x, _change(model, centred), color=BLUE, linewidth=1.3)
+    draw.band(
+        ax, x, model.best.link.change(centred - width), model.best.link.change(centred + width)
+    )
+    ax.plot(x, model.best.link.change(centred), color=BLUE, linewidth=1.3)
     if model.components[number].kind in ("cycle", "variation") and sd[-1] > 1e-3 * sd.max():
         ahead = slice(len(past) - 1, None)
         deviations = _deviations(parts.posterior.joint(grid[ahead], kernel)[1], sd[ahead])
-        _paths(ax, x[ahead], _change(model, centred[ahead, None] + deviations))
+        _paths(ax, x[ahead], model.best.link.change(centred[ahead, None] + deviations))
     return _finish(ax, model, f"Effect on {data.y_name}", relative=True)
 
 
@@ -126,9 +129,11 @@ def plot_residuals(
         grid = past_and_future(data)[0]
         width = draw.half_width(level) * np.sqrt(parts.kernel(noises).diagonal(grid))
         x = places(data.axes[0], grid[:, 0])
-        draw.band(ax, x, _change(model, -width), _change(model, width), alpha=0.15)
+        draw.band(ax, x, model.best.link.change(-width), model.best.link.change(width), alpha=0.15)
     draw.baseline(ax)
-    draw.dots(ax, places(data.axes[0], parts.data.x[:, 0]), _change(model, left - left.mean()))
+    draw.dots(
+        ax, places(data.axes[0], parts.data.x[:, 0]), model.best.link.change(left - left.mean())
+    )
     return _finish(ax, model, "Left unexplained", relative=True)
 
 
@@ -160,7 +165,7 @@ def _history(ax: Axes, model: Model, reach: float) -> None:
 
 
 def _forecast(ax: Axes, model: Model, future: np.ndarray, level: float, name: str | None) -> None:
-    mixture, x = model.mixture(future), places(model.data.axes[0], future[:, 0])
+    mixture, x = predictive(model, model.data.at(future)), places(model.data.axes[0], future[:, 0])
     low, middle, high = map(mixture.quantile, [(1 - level) / 2, 0.5, (1 + level) / 2])
     if name:
         ax.plot(x, middle, color=ORANGE, linewidth=1.6, label=name, marker="o" * (len(x) < 4))
@@ -179,19 +184,13 @@ def _paths(ax: Axes, x: np.ndarray, paths: np.ndarray) -> list:
 
 
 def _in_y(model: Model, z: np.ndarray) -> np.ndarray:
-    y = decomposition_of(model).in_y(z)
-    return np.maximum(y, 0) if model.nonnegative else y
-
-
-def _change(model: Model, z: np.ndarray) -> np.ndarray:
-    """A difference on the kernel's scale: in y's units or, under the logarithm, in per cent."""
-    return 100 * np.expm1(np.minimum(z, 300)) if model.transform == "log" else z
+    return model.outcome.confine(model.best.y_of(z))
 
 
 def _finish(ax: Axes, model: Model, name: str, relative: bool = False) -> Axes:
     draw.label_input(ax, model.data.axes[0])
     draw.label_numbers(ax, name)
-    if relative and model.transform == "log":
+    if relative and model.best.link.is_multiplicative:
         ax.yaxis.set_major_formatter(
             lambda value, _: f"{value:+g}%".replace("-", "−") if value else "0"
         )

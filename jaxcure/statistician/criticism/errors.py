@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from jaxcure.gp.inference.vecchia import innovations
+from jaxcure.gp.inference.innovations import innovations
 from jaxcure.statistician.inputs.axes import Dates
 from jaxcure.statistician.inputs.observations import Observations
 
@@ -45,13 +45,13 @@ def prediction_errors(model: "Model") -> Errors:
     best, data = model.best, model.best.data
     dates = (column for column, axis in enumerate(data.axes) if isinstance(axis, Dates))
     sequence = 0 if data.is_series else next(dates, None)
-    rows = np.arange(len(data))[-MOST_ROWS:] if data.is_series else best.overview_rows
+    rows = np.arange(len(data))[-MOST_ROWS:] if data.is_series else best.posterior.overview_rows
     # Rows with equal inputs are stored in order of y, which would look like a pattern.
     rows = np.random.default_rng(0).permutation(rows)
     if sequence is not None:
         rows = rows[np.argsort(data.x[rows, sequence], kind="stable")]
-    if np.array_equal(rows, best.overview_rows):
-        values, spread = np.array(best.overview.whitened), np.array(best.overview.factor.diagonal())
+    if np.array_equal(rows, np.arange(len(data))):
+        values, spread, _ = best.posterior.innovations
     else:
         values, spread, _ = innovations(best.kernel, data.x[rows], best.z[rows], best.noise[rows])
     left_out = len(model.outlier_rows) * len(rows) // len(data)

@@ -12,7 +12,7 @@ import scipy.linalg
 from scipy.special import stdtr
 
 from jaxcure.gp import OnHost
-from jaxcure.gp.posterior import square_root
+from jaxcure.gp.dense import square_root
 from jaxcure.statistician.criticism.check import Check
 from jaxcure.statistician.criticism.distribution import normal_quantiles
 from jaxcure.statistician.criticism.errors import Errors
@@ -74,7 +74,7 @@ def _draws(
     grams = [OnHost(component.kernel).gram(data.x) for component in model.components]
     priors = [rng.standard_normal((_DRAWS, len(data))) @ square_root(gram).T for gram in grams]
     replicated = sum(priors) + member.noise * rng.standard_normal(priors[0].shape)
-    factor = np.asarray(member.overview.factor)
+    factor = np.asarray(member.posterior.overview.factor)
     pull = scipy.linalg.cho_solve((factor, True), (member.z - replicated).T, check_finite=False).T
     for number, (component, gram, prior) in enumerate(
         zip(model.components, grams, priors, strict=True)

@@ -10,7 +10,7 @@ import pandas as pd
 from jaxcure.gp import OnHost
 from jaxcure.kernels import Kernel
 from jaxcure.statistician.describe.sentences import describe
-from jaxcure.statistician.describe.support import Evidence
+from jaxcure.statistician.describe.support import Support
 from jaxcure.statistician.describe.terms import Term, additive_terms
 from jaxcure.statistician.inputs.axes import json_cell
 from jaxcure.statistician.member import Member
@@ -38,15 +38,13 @@ class Component:
 
     def predict(self, x_new: Any) -> pd.DataFrame:
         """The posterior `mean` and `sd` of this component, on the scale of the transformed y."""
-        x = self._member.data.encode(x_new)
-        mean, variance = self.marginals(x)
-        return pd.DataFrame(
-            {"mean": mean, "sd": np.sqrt(variance)}, self._member.data.index(x_new, x)
-        )
+        new, labels = self._member.data.read(x_new)
+        mean, variance = self.marginals(new.x)
+        return pd.DataFrame({"mean": mean, "sd": np.sqrt(variance)}, labels)
 
     def marginals(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean and variance at encoded inputs."""
-        mean, variance = self._member.marginals(x, self.kernel)
+        mean, variance = self._member.posterior.marginals(x, self.kernel)
         return mean + self._offset, variance
 
     def to_dict(self) -> dict[str, Any]:
@@ -68,7 +66,7 @@ class Component:
 def decompose(members: Sequence[Member]) -> list[Component]:
     """The components of the first member; the others only vote on them."""
     best = members[0]
-    posterior, span = best.overview, float(np.ptp(best.data.x[:, 0]))
+    posterior, span = best.posterior.overview, float(np.ptp(best.data.x[:, 0]))
     # A row shares its noise with itself, which a cross-covariance leaves out.
     fits = {
         term: OnHost(term.kernel).gram(posterior.x) @ posterior.alpha
@@ -76,15 +74,15 @@ def decompose(members: Sequence[Member]) -> list[Component]:
     }
     rivals = [(member.weight, additive_terms(member.kernel)) for member in members]
     components = []
-    for term, explained in _ranked(fits, best.z[best.overview_rows]):
+    for term, explained in _ranked(fits, best.z[best.posterior.overview_rows]):
         offset = best.offset if term.kind == "level" and not term.edges else 0.0
-        evidence = Evidence(best, term, fits[term] + offset)
+        support = Support(best, term, fits[term] + offset)
         axis = best.data.axes[term.inputs[0] if term.inputs else 0]
         votes = sum(w for w, theirs in rivals if any(term.resembles(t, span) for t in theirs))
-        changes = tuple(axis.decode(np.array(evidence.changes)).tolist())
+        changes = tuple(axis.decode(np.array(support.changes)).tolist())
         components.append(
             Component(
-                describe(evidence),
+                describe(support),
                 term.kind,
                 term.kernel,
                 term.period,

@@ -12,7 +12,6 @@ from jaxcure.gp import OnHost
 from jaxcure.kernels import C, Kernel, Sum
 from jaxcure.statistician.describe.partial_dependence import Averages
 from jaxcure.statistician.model import Model
-from jaxcure.statistician.transforms import TRANSFORMS
 
 FOLDS = 10
 _MOST_PAIRED = 10
@@ -23,8 +22,8 @@ class Decomposition:
 
     def __init__(self, model: Model) -> None:
         self.member, self.components = model.best, model.components
-        self.posterior = self.member.overview
-        rows = self.member.overview_rows
+        self.posterior = self.member.posterior.overview
+        rows = self.member.posterior.overview_rows
         self.data, self.z = self.member.data.take(rows), self.member.z[rows]
         self.alpha = np.asarray(self.posterior.alpha)
         numbered = list(enumerate(self.components))
@@ -41,7 +40,7 @@ class Decomposition:
         return OnHost(Sum.of([self.components[i].kernel for i in numbers] or [C(scale=0.0)]))
 
     def in_y(self, z: np.ndarray) -> np.ndarray:
-        return TRANSFORMS[self.member.transform].invert(z + self.member.offset)
+        return self.member.y_of(z)
 
     def residuals(self, numbers: Sequence[int]) -> np.ndarray:
         return self.z - self._fits[list(numbers), :, 0].sum(axis=0)

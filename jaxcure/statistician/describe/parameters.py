@@ -13,10 +13,13 @@ from jaxcure.gp import OnHost, log_evidence
 from jaxcure.kernels import Kernel, Lin, Role, Sum
 from jaxcure.kernels.base import Parameter
 from jaxcure.numerics.precision import in_float64
+from jaxcure.numerics.sizes import EXACT_FIT_ROWS
+from jaxcure.statistician.conventions import AS_WRITTEN
 from jaxcure.statistician.describe.terms import additive_terms
 from jaxcure.statistician.member import Member
 from jaxcure.statistician.search.coordinates import Coordinates, coordinates
-from jaxcure.statistician.search.problem import EXACT_FIT_ROWS, Problem
+from jaxcure.statistician.search.problem import Problem
+from jaxcure.statistician.search.strategies import strategy_for
 
 _PRIOR_SPREAD = {Role.PERIOD: 0.5, Role.CHANGE: 0.5, Role.EXPONENT: 0.5}
 """Around the fit: of the logarithm, or in spans of x. Other roles have 2."""
@@ -34,7 +37,7 @@ def sample_parameters(
         raise InputError(
             f"sampling takes at most {EXACT_FIT_ROWS:,} rows, not {len(member.data):,}"
         )
-    problem = Problem(member.data, member.transform, (), centred=False)
+    problem = Problem(member.data, member.link, (), AS_WRITTEN, strategy_for(member.data))
     kernel = problem.in_search_units(member.kernel)
     space = Coordinates(*coordinates(kernel, problem.resolution, with_priors=False))
     parameters = kernel.parameters()
@@ -51,10 +54,10 @@ def sample_parameters(
         return kernel.with_values(list(values[: len(parameters)]))
 
     def potential(position: jax.Array) -> jax.Array:
-        evidence = log_evidence(
+        support = log_evidence(
             kernel_at(position), problem.x, member.z / problem.spread, problem.noise
         )
-        return jnp.sum((position / spread) ** 2) / 2 - evidence
+        return jnp.sum((position / spread) ** 2) / 2 - support
 
     sampler = MCMC(
         NUTS(potential_fn=potential, dense_mass=True, max_tree_depth=7),
@@ -105,7 +108,7 @@ def coefficients(member: Member, level: float) -> pd.DataFrame:
     def add(
         name: str, part: Kernel, points: list[np.ndarray], weights: list[float], offset: float = 0
     ) -> None:
-        mean, covariance = member.overview.joint(np.array(points), OnHost(part))
+        mean, covariance = member.posterior.overview.joint(np.array(points), OnHost(part))
         rows[name] = (
             float(mean @ weights) + offset,
             math.sqrt(max(weights @ covariance @ weights, 0)),

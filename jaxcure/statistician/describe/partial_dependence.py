@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jaxcure.gp import OnHost, Posterior
+from jaxcure.gp import DensePosterior, OnHost
 from jaxcure.kernels import Atom, C, Kernel, Product
 from jaxcure.kernels.algebra import terms
 from jaxcure.numerics.linalg import solve_lower
@@ -26,7 +26,7 @@ class Curve(NamedTuple):
 class Averages:
     """Averages run over a fixed sample of the rows, the background. `numbers` pick `kernels`."""
 
-    def __init__(self, posterior: Posterior, kernels: Sequence[Kernel]) -> None:
+    def __init__(self, posterior: DensePosterior, kernels: Sequence[Kernel]) -> None:
         self._posterior, self._terms = posterior, [terms(kernel) for kernel in kernels]
         self._rows, self._alpha = np.asarray(posterior.x), np.asarray(posterior.alpha)
         self._background = np.random.default_rng(0).permutation(len(self._rows))[:_BACKGROUND_ROWS]

@@ -1,21 +1,20 @@
 """Small pieces of English that descriptions share."""
 
-import math
 from collections.abc import Sequence
 
-from jaxcure.statistician.describe.support import Evidence
+from jaxcure.statistician.describe.support import Support
 from jaxcure.statistician.inputs.axes import significant
 
 
-def amount(evidence: Evidence, change: float) -> str:
+def amount(support: Support, change: float) -> str:
     """The size of a change in the transformed y: in y's units or, on the log scale, relative."""
-    if evidence.member.transform != "log":
-        return significant(abs(change))
-    return f"{significant(100 * abs(math.expm1(min(change, 700))), 2)}%"
+    link = support.member.link
+    size = abs(float(link.change(change)))
+    return f"{significant(size, 2)}%" if link.is_multiplicative else significant(size)
 
 
-def spread(evidence: Evidence, deviation: float) -> str:
-    return amount(evidence, float(f"{deviation:.2g}"))
+def spread(support: Support, deviation: float) -> str:
+    return amount(support, float(f"{deviation:.2g}"))
 
 
 def article(noun: str) -> str:

@@ -4,7 +4,7 @@ import textwrap
 from typing import TYPE_CHECKING
 
 from jaxcure.statistician.describe.phrases import listed
-from jaxcure.statistician.inputs.axes import Numbers, significant
+from jaxcure.statistician.inputs.axes import significant
 from jaxcure.statistician.outliers import LONGEST_JUMP
 
 if TYPE_CHECKING:
@@ -36,43 +36,33 @@ def _failed_checks(model: "Model") -> list[str]:
 
 def notes_on(model: "Model") -> list[str]:
     data, notes = model.data, []
-    if model.transform == "log":
+    if model.best.link.is_multiplicative:
         notes.append("The effects are multiplicative: the components add up on the log scale.")
     used = {column for component in model.components for column in component.inputs}
     if unused := [axis.name for column, axis in enumerate(data.axes) if column not in used]:
         given = ", given the other inputs" if used else ""
         notes.append(f"No association with {listed(unused)} was found{given}.")
-    gaps = zip(data.axes, data.missing_cells(data.x).sum(axis=0), strict=True)
+    gaps = zip(data.axes, data.missing.sum(axis=0), strict=True)
     if missing := [f"{count} of {axis.name}" for axis, count in gaps if count]:
         notes.append(
             f"Values are missing: {listed(missing)}. Their rows count for less where they matter."
         )
     if count := len(model.outlier_rows):
         named = [
-            f"{significant(data.y[row], 4)} at {_place(model, data.x[row, 0])}"
+            f"{significant(data.y[row], 4)} at {data.place(row)}"
             for row in model.outlier_rows[:_OUTLIERS_NAMED]
         ]
         more = [f"{count - len(named)} more"] if count > len(named) else []
         notes.append(f"Outliers, left out of the fit: {listed(named + more)}.")
     if model.jump and model.jump.rows > LONGEST_JUMP:
-        notes.append(f"The level has moved since {_place(model, model.jump.start)}: search again.")
+        notes.append(f"The level has moved since {data.place(-model.jump.rows)}: search again.")
     elif model.jump:
         notes.append(
-            f"The data jumps at {_place(model, model.jump.start)}, too late to tell whether "
+            f"The data jumps at {data.place(-model.jump.rows)}, too late to tell whether "
             "that is a new level. Forecasts allow for both, so their intervals are wide."
         )
-    if model.inference == "vecchia":
-        notes.append("The series is long, so a near-linear approximation (block Vecchia) was used.")
-    if model.inference == "subsets":
-        notes.append("The table is long, so the model was found on a random sample of its rows.")
+    if caveat := model.best.posterior.caveat:
+        notes.append(caveat)
     if model.stopped_early:
         notes.append("The search stopped at its time limit; this is the best model so far.")
     return notes
-
-
-def _place(model: "Model", x: float) -> str:
-    axis = model.data.axes[0]
-    point = axis.point(x, model.data.resolution())
-    if isinstance(axis, Numbers) and not model.data.is_series:
-        point = significant(x, 4)
-    return point if model.data.is_series else f"{axis.name} {point}"

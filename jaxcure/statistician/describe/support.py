@@ -9,7 +9,7 @@ import numpy as np
 from jaxcure.gp import OnHost
 from jaxcure.kernels import Gate, Lin, Product
 from jaxcure.statistician.describe.terms import Term
-from jaxcure.statistician.inputs.axes import AnyAxis
+from jaxcure.statistician.inputs.axes import AnyAxis, Dates
 from jaxcure.statistician.member import Member
 
 SIGNIFICANT = 2.0
@@ -18,7 +18,7 @@ _MARKED_RATIO = 1.25
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Support:
     member: Member
     term: Term
     fit: np.ndarray
@@ -32,17 +32,22 @@ class Evidence:
     def axis(self) -> AnyAxis:
         return self.member.data.axes[self.column]
 
+    @property
+    def is_in_time(self) -> bool:
+        is_dated = len(self.term.inputs) == 1 and isinstance(self.axis, Dates)
+        return is_dated or self.member.data.is_series
+
     @cached_property
     def active(self) -> np.ndarray:
         """The rows where the term's gates are more open than shut, or nearest to it."""
         gates = [gate.replace(scale=1.0) for gate in self.term.all(Gate)]
-        x = self.member.overview.x
+        x = self.member.posterior.overview.x
         openness = np.sqrt(OnHost(Product.of(gates)).diagonal(x)) if gates else np.ones(len(x))
         return openness >= openness.max() / 2
 
     @property
     def x(self) -> np.ndarray:
-        return self.member.overview.x[self.active]
+        return self.member.posterior.overview.x[self.active]
 
     @property
     def values(self) -> np.ndarray:
@@ -51,7 +56,7 @@ class Evidence:
     @cached_property
     def stretches(self) -> list[tuple[float | None, float | None]]:
         """Where the term applies. None is the start or the end of the data."""
-        x = self.member.overview.x[:, self.column]
+        x = self.member.posterior.overview.x[:, self.column]
         order = np.argsort(x, kind="stable")
         x, active = x[order], self.active[order]
         flips = np.flatnonzero(np.diff(active))
@@ -72,7 +77,7 @@ class Evidence:
         Each is a point, or as many points as the other to average over.
         """
         points = np.vstack([first, last])
-        mean, covariance = self.member.overview.joint(points, OnHost(self.term.kernel))
+        mean, covariance = self.member.posterior.overview.joint(points, OnHost(self.term.kernel))
         signs = np.repeat([-2, 2], len(points) // 2) / len(points)
         difference, variance = signs @ mean, signs @ covariance @ signs
         return float(difference) if difference**2 > SIGNIFICANT**2 * variance else 0.0

@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 import numpy as np
@@ -13,11 +13,14 @@ from jaxcure.errors import InputError
 
 _DAY = np.timedelta64(86_400_000_000, "us")
 _EPOCH = np.datetime64(0, "us")
-_HAIR = math.pi * 1e-9
+_MISSING, _UNSEEN = -1, -2
 
 
 class Axis(msgspec.Struct, frozen=True, tag_field="kind"):
     name: str
+
+    masks_gaps: ClassVar[bool] = False
+    """Whether a missing cell could be any value. Otherwise `fill` is taken at its word."""
 
     def encode(self, column: pd.Series) -> np.ndarray:
         raise NotImplementedError
@@ -28,6 +31,10 @@ class Axis(msgspec.Struct, frozen=True, tag_field="kind"):
     def point(self, number: float, resolution: float) -> str:
         """A place on the axis, with no more digits than `resolution` warrants."""
         return f"{number:.{max(0, -math.floor(math.log10(resolution) + 0.3))}f}"
+
+    def cell(self, number: float, resolution: float) -> str:
+        """One row's value in words."""
+        return self.point(number, resolution)
 
     def distance(self, number: float) -> str:
         return significant(number)
@@ -46,8 +53,8 @@ class Numbers(Axis, frozen=True, tag="numbers"):
     unit: str | None = None
     fill: float = 0.0
     """Stands in for a missing cell."""
-    fill_is_unique: bool = False
-    """Whether `fill` is set a hair off the median, so that it marks a missing cell."""
+
+    masks_gaps: ClassVar[bool] = True
 
     def encode(self, column: pd.Series) -> np.ndarray:
         if column.dtype.kind != "f":
@@ -56,6 +63,9 @@ class Numbers(Axis, frozen=True, tag="numbers"):
 
     def decode(self, numbers: np.ndarray) -> pd.Index:
         return pd.Index(numbers, name=self.name)
+
+    def cell(self, number: float, resolution: float) -> str:
+        return significant(number, 4)
 
     def distance(self, number: float) -> str:
         if self.unit == "years":
@@ -103,9 +113,10 @@ class Dates(Axis, frozen=True, tag="dates"):
         if self.month_anchor is None:
             stamps = _EPOCH + _span(numbers)
         else:
-            whole, fraction = np.divmod(np.round(numbers / MONTH, 9), 1)
+            whole = np.floor(np.round(numbers / MONTH, 9))
             start, end = ((whole + i).astype(int).astype("datetime64[M]") - _EPOCH for i in (0, 1))
-            stamps = _EPOCH + start + (end - start) * fraction + _span(self.month_anchor)
+            within = (end - start) / _DAY * (numbers / MONTH - whole)
+            stamps = _EPOCH + start + _span(within + self.month_anchor)
         dates = pd.DatetimeIndex(stamps, name=self.name)
         if self.zone and self.wall_clock:
             return dates.tz_localize(self.zone, np.ones(len(dates), bool), "shift_forward")
@@ -134,15 +145,22 @@ class Dates(Axis, frozen=True, tag="dates"):
 
 
 class Categories(Axis, frozen=True, tag="categories"):
-    """Codes from 0. A missing or unseen category is −1."""
+    """Codes from 0. A missing category has a code of its own, and so has an unseen one."""
 
     levels: tuple[str, ...] = ()
 
+    fill: ClassVar[float] = float(_MISSING)
+
     def encode(self, column: pd.Series) -> np.ndarray:
-        return pd.Index(self.levels).get_indexer(_labels(column)).astype(float)
+        codes = pd.Index(self.levels).get_indexer(_labels(column))
+        return np.where(column.isna(), self.fill, np.where(codes < 0, _UNSEEN, codes))
 
     def decode(self, numbers: np.ndarray) -> pd.Index:
-        return pd.Index(np.array([*self.levels, "(missing)"])[numbers.astype(int)], name=self.name)
+        labels = np.array([*self.levels, "(new)", "(missing)"])
+        return pd.Index(labels[numbers.astype(int)], name=self.name)
+
+    def point(self, number: float, resolution: float) -> str:
+        return self.decode(np.array([number]))[0]
 
 
 AnyAxis = Numbers | Dates | Categories
@@ -161,8 +179,7 @@ def axis_of(column: pd.Series, unit: str | None = None) -> AnyAxis:
     nameless = re.fullmatch("x|t|time|date|ds|index", name.lower())
     if re.search("year", name.lower()) or (nameless and 1200 <= known.min() <= known.max() <= 2100):
         unit = unit or "years"
-    fill = known.median() + _HAIR * (known.max() - known.min())
-    return Numbers(name, unit, float(fill), bool((known != fill).all()))
+    return Numbers(name, unit, float(known.median()))
 
 
 def _date_axis(name: str, dates: pd.DatetimeIndex) -> Dates:

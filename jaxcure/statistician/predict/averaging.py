@@ -7,14 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from jaxcure.numerics.batching import in_threads
+from jaxcure.numerics.sizes import EXACT_FIT_ROWS, EXACT_ROWS
 from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.member import Member, given_rows, scaled
 from jaxcure.statistician.predict.everyday import everyday_models, recent_surprise
 from jaxcure.statistician.predict.hedging import forecast_handicap
 from jaxcure.statistician.search.greedy import Search
-from jaxcure.statistician.search.problem import EXACT_FIT_ROWS
 from jaxcure.statistician.search.race import Candidate, best_of_each
-from jaxcure.statistician.transforms import TRANSFORMS
 
 _TEMPERATURE = 5.0
 """Plain BIC weights are overconfident: every model is wrong, and was chosen on these rows."""
@@ -40,7 +39,7 @@ def weigh_predictors(search: Search, data: Observations) -> list[Member]:
     """The models for a table's new rows, or for what follows a series. They know all of `data`."""
     if data.is_series:
         members = _with_everyday_models(search, given_rows(_forecasters(search), data))
-        return _without_laggards(members) if members[0].is_exact else members
+        return _without_laggards(members) if len(data) <= EXACT_ROWS else members
     pool = [*search.ranking[:_TABLE_LEADERS], *search.hedged()]
     errors = np.array(list(in_threads(_left_out_error, pool)))
     return _heaviest(pool, -_ERROR_POWER * np.log(errors), most=8)
@@ -60,7 +59,7 @@ def _forecasters(search: Search) -> list[Member]:
 
 def _with_everyday_models(search: Search, found: Sequence[Member]) -> list[Member]:
     """They get a fixed share, which fades where the found model is in a different class."""
-    transforms = [problem.transform for problem in search.problems]
+    transforms = [problem.link for problem in search.problems]
     everyday = everyday_models(found[0], transforms, search.settings.seed)
     lead = everyday.recent_surprise - recent_surprise(found[0]) if everyday else math.inf
     share = _EVERYDAY_SHARE * math.exp(-2 * max(lead / _FLATTERY - 1, 0))
@@ -82,7 +81,7 @@ def _without_laggards(members: Sequence[Member]) -> list[Member]:
 def _error_ahead(member: Member) -> float:
     """The mean absolute error of forecasts an eighth of the series ahead, in its second half."""
     rows = len(member.data)
-    errors = member.overview.errors_ahead(max(2, rows // 8))
+    errors = member.posterior.overview.errors_ahead(max(2, rows // 8))
     return _mean_size(member, np.arange(rows // 2, rows), errors[rows // 2 :], power=1)
 
 
@@ -90,12 +89,12 @@ def _left_out_error(candidate: Candidate) -> float:
     """The mean squared error of each row, predicted from the others."""
     member = candidate.as_member()
     rows = member.data.order[:EXACT_FIT_ROWS]
-    return _mean_size(member, rows, member.given(rows).left_out_errors()[0], power=2)
+    return _mean_size(member, rows, member.posterior.given(rows).left_out_errors()[0], power=2)
 
 
 def _mean_size(member: Member, rows: np.ndarray, errors: np.ndarray, power: int) -> float:
     """Of errors in z, taken back to y so that transforms compare. Positive and finite."""
-    predicted = TRANSFORMS[member.transform].invert(member.z[rows] + member.offset - errors)
+    predicted = member.y_of(member.z[rows] - errors)
     relative = np.abs(predicted - member.data.y[rows]) / (np.ptp(member.data.y) or 1)
     return float(np.mean(np.nan_to_num(relative, nan=1e9).clip(1e-12, 1e9) ** power))
 

@@ -68,9 +68,7 @@ def backtest(
     cuts = [cut for i in range(origins) if (cut := len(times) - steps * (i + 1)) >= fewest][::-1]
     if not cuts:
         raise InputError(f"{len(times)} rows are too few for a backtest with {origins} origin(s)")
-    own: dict[str, Any] = (
-        {} if model.settings.search else {"kernel": model.kernel, "transform": model.transform}
-    )
+    own: dict[str, Any] = {"kernel": model.start, "atoms": model.atoms}
     analysis = analysis_for(**msgspec.structs.asdict(model.settings) | own | options)
     past = run_all([(analysis, data.take(data.x[:, 0] < times[cut])) for cut in cuts], progress)
 

@@ -13,6 +13,7 @@ from scipy.special import logsumexp
 
 from jaxcure.data.calendars.horizon import MONTH
 from jaxcure.gp import OnHost
+from jaxcure.gp.outcomes import Link
 from jaxcure.kernels import RW, WN, C, Cos, Cyclic, Kernel, Lin, Matern12, Matern32, Per, Sum
 from jaxcure.kernels.units import amplify
 from jaxcure.numerics.batching import in_threads
@@ -20,7 +21,6 @@ from jaxcure.numerics.linalg import cholesky, solve_lower
 from jaxcure.statistician.inputs.axes import Dates
 from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.member import Member
-from jaxcure.statistician.transforms import TRANSFORMS
 
 _MOST_ROWS = 600
 _RECENT_ROWS = 256
@@ -48,7 +48,7 @@ class Everyday(NamedTuple):
     """Of the whole family, comparable with that of one model."""
 
 
-def everyday_models(best: Member, transforms: Sequence[str], seed: int) -> Everyday | None:
+def everyday_models(best: Member, transforms: Sequence[Link], seed: int) -> Everyday | None:
     """A few draws from the posterior over proportions and transforms, with `best`'s cycles.
 
     None where they do not suit: the series is long, a cycle is, or the noise is known.
@@ -68,17 +68,17 @@ def everyday_models(best: Member, transforms: Sequence[str], seed: int) -> Every
 
 def recent_surprise(member: Member) -> float:
     """−log p(y), with old rows discounted."""
-    surprises = member.row_surprises[-_RECENT_ROWS:]
+    surprises = member.row_nll[-_RECENT_ROWS:]
     return float(_recency(len(surprises)) @ surprises)
 
 
 def _posterior_draws(
-    data: Observations, parts: Sequence[Part], transforms: Sequence[str], seed: int
+    data: Observations, parts: Sequence[Part], transforms: Sequence[Link], seed: int
 ) -> Everyday:
     rng = np.random.default_rng(seed)
     forms = [form for part in parts for form in part.forms]
     sizes = np.hstack([_draw_sizes(part, rng) for part in parts])
-    z, _, jacobians = np.stack([TRANSFORMS[t].forward(data.y, data.noise) for t in transforms], 2)
+    z, _, jacobians = np.stack([t.forward(data.y, data.noise) for t in transforms], 2)
     means, recency = z.mean(axis=0), _recency(len(data))
 
     grams = np.stack([OnHost(form).gram(data.x).ravel() for form in forms])

@@ -8,7 +8,8 @@ import numpy as np
 from jaxtyping import Array
 
 from jaxcure.gp.compiled.encoding import MAX_PARAMETERS
-from jaxcure.kernels import Atom, Kernel, Product, Role
+from jaxcure.kernels import Kernel, Role
+from jaxcure.kernels.algebra import redundant_scales
 from jaxcure.kernels.base import Parameter
 
 SMALLEST_SCALE = 1e-4
@@ -50,13 +51,13 @@ class Coordinates(NamedTuple):
 def coordinates(kernel: Kernel, resolution: list[float], with_priors: bool) -> np.ndarray:
     """The fields of `Coordinates` as the rows of one array, for a kernel in search units."""
     table = np.zeros((len(Coordinates._fields), MAX_PARAMETERS))
-    spare = _spare_scales(kernel)
+    redundant = redundant_scales(kernel)
     for slot, parameter in enumerate(kernel.parameters()):
         finest = resolution[parameter.owner.column]
         is_log = parameter.role.is_positive
         warp = math.log if is_log else float
         start = warp(parameter.value)
-        if parameter.frozen or (parameter.role is Role.SCALE and id(parameter.owner) in spare):
+        if parameter.frozen or slot in redundant:
             table[:5, slot] = start, 0, is_log, start, start
             continue
         lowest, highest, step = _range_and_step(parameter, finest)
@@ -68,15 +69,6 @@ def coordinates(kernel: Kernel, resolution: list[float], with_priors: bool) -> n
             median, log_spread = _PRIORS[parameter.role]
             table[5:, slot] = math.log(median), log_spread**-2
     return table
-
-
-def _spare_scales(kernel: Kernel) -> set[int]:
-    """The ids of atoms whose scale only repeats that of another factor."""
-    spare = set()
-    for product in (node for node in kernel.walk() if isinstance(node, Product)):
-        free = [f for f in product.operands if isinstance(f, Atom) and "scale" not in f.frozen]
-        spare |= {id(atom) for atom in free[1:]}
-    return spare
 
 
 _PRIORS = {Role.LENGTH: (0.3, 2.0), Role.SHAPE: (0.7, 1.5)}

@@ -9,22 +9,21 @@ import numpy as np
 from jaxcure.errors import InputError
 from jaxcure.kernels import RW, C, Cyclic, Kernel, Lin, Local, Per, Role, Sum, expand, simplify
 from jaxcure.kernels.algebra import signature
+from jaxcure.numerics.sizes import EXACT_FIT_ROWS
 from jaxcure.progress import Progress, silent
 from jaxcure.statistician.predict.hedging import series_hedges, table_hedges
 from jaxcure.statistician.search.hints import first_hints, residual_hints
 from jaxcure.statistician.search.languages import Language
-from jaxcure.statistician.search.moves import Move, Neighbours, has_noise, neighbours
-from jaxcure.statistician.search.problem import EXACT_FIT_ROWS, Problem
+from jaxcure.statistician.search.moves import Move, has_noise
+from jaxcure.statistician.search.problem import Problem
 from jaxcure.statistician.search.race import Candidate, best_of_each, race
 from jaxcure.statistician.search.starts import Starts
-from jaxcure.statistician.search.table_moves import noise_neighbours, table_neighbours
+from jaxcure.statistician.search.strategy import Neighbours
 from jaxcure.statistician.settings import EFFORTS, Settings
 
 _WORTHWHILE_GAIN = 0.5
 _LONG_CYCLE_STEPS = 80
-_TABLE_ROUNDS = 7
-"""More than a series has, as each input needs a move or two of its own."""
-_NOISE_ROUNDS = 2
+_CLOSING_ROUNDS = 2
 
 
 class Search:
@@ -68,13 +67,12 @@ class Search:
 
     def grow(self, progress: Progress) -> None:
         """Try the neighbours of the best kernel, until they stop being better."""
-        if self.problems[0].data.is_series:
-            self._climb(neighbours, self.effort.rounds, self.effort.patience, progress)
-            return
+        strategy, effort = self.problems[0].strategy, self.effort
         self._climb(
-            table_neighbours, self.effort.rounds + _TABLE_ROUNDS, self.effort.patience, progress
+            strategy.moves, effort.rounds + strategy.extra_rounds, effort.patience, progress
         )
-        self._climb(noise_neighbours, _NOISE_ROUNDS, 1, silent)
+        if strategy.closing_moves:
+            self._climb(strategy.closing_moves, _CLOSING_ROUNDS, 1, silent)
 
     def _climb(self, moves: Neighbours, rounds: int, patience: int, progress: Progress) -> None:
         misses = 0
@@ -158,14 +156,13 @@ class Search:
             if len(field) == size:
                 break
             kernel = self._tidy(move.kernel, problem)
-            # Without noise a fit is brittle, but the published search allowed it.
-            if has_noise(kernel) or problem.noise.all() or self.settings.as_published:
+            if has_noise(kernel) or problem.noise.all() or not problem.conventions.needs_noise:
                 field.setdefault(_start_key(kernel), kernel)
         return list(field.values())
 
     def _tidy(self, kernel: Kernel, problem: Problem) -> Kernel:
         kernel = expand(kernel) if self.settings.variant == "interpretability" else simplify(kernel)
-        if not problem.centred:
+        if not problem.conventions.estimates_level:
             return kernel
         kept = [_pinned(term) for term in Sum.split(kernel) if not isinstance(term, C)]
         return Sum.of(kept or [kernel])

@@ -36,7 +36,7 @@ def first_hints(problem: Problem) -> Hints:
     x, steps = problem.x[:, column], np.diff(problem.y, prepend=problem.y[0])
     trend = np.polynomial.Legendre.fit(x, problem.y, min(3, len(np.unique(x)) - 1))(x)
     peaks = [*_peaks(problem, steps)[:1], *_peaks(problem, problem.y - trend)[:1]]
-    noise = max(float(steps.std()) / 2, 1e-3) if problem.data.is_series else 0.4
+    noise = max(float(steps.std()) / 2, 1e-3) if problem.strategy.reads_steps else 0.4
     return Hints(noise, _distinct([*_calendar(problem), *peaks]), [], [])
 
 
@@ -53,12 +53,12 @@ def residual_hints(problem: Problem, kernel: Kernel, first: Hints) -> Hints:
         return first._replace(noise=noise)
     peaks = _peaks(problem, errors)
     periods = _distinct([*_calendar(problem), *peaks[:1], *own, *first.periods, *peaks[1:]])
-    if not problem.data.is_series:
+    if not problem.strategy.reads_steps:
         return Hints(noise, periods, [], [])
 
     x = problem.x[:, 0]
     signals = [errors, np.diff(problem.y, prepend=problem.y[0]), problem.y]
-    if problem.centred:  # the errors as they were before the model's own envelope evened them out
+    if problem.conventions.one_sided_changes:  # the errors before an envelope evened them out
         signals.insert(0, errors * np.nan_to_num(spread))
     changes, windows = zip(*(_scan(x, signal) for signal in signals), strict=True)
     second, first_jump = ((x[row] + x[row + 1]) / 2 for row in np.argsort(np.abs(errors[1:]))[-2:])

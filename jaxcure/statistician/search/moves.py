@@ -26,9 +26,6 @@ class Move(NamedTuple):
     """Moves with a lower one are tried first when the budget does not cover them all."""
 
 
-Neighbours = Callable[[Kernel, Language, Starts], Iterator[Move]]
-
-
 def neighbours(kernel: Kernel, language: Language, starts: Starts) -> Iterator[Move]:
     for site in _sites(Site(kernel, lambda new: new, is_whole=True)):
         for replacement in _replacements(site, language, starts):
@@ -60,7 +57,7 @@ def _replacements(site: Site, language: Language, starts: Starts) -> Iterator[Mo
                 level = C(scale=0.5)
                 yield from ranked((part + new for new in starts.changes(level, level)), 0, step=0.4)
 
-    if language.open_ended and starts.problem.centred:
+    if language.open_ended and starts.problem.conventions.one_sided_changes:
         yield from _one_sided(site, language, starts)
 
     if language.open_ended:

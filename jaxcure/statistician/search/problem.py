@@ -1,4 +1,4 @@
-"""The data as a search sees it: free of units, under one transform of y."""
+"""The data as a search sees it: free of units, under one link."""
 
 import math
 from collections.abc import Iterable
@@ -9,22 +9,15 @@ import numpy as np
 
 from jaxcure.gp.compiled.blocks import Blocks, Run, pack, vecchia_runs
 from jaxcure.gp.compiled.encoding import Kinds, route_kinds
-from jaxcure.gp.inference.vecchia import Innovations, innovations
+from jaxcure.gp.inference.innovations import Innovations, innovations
+from jaxcure.gp.outcomes import Link
 from jaxcure.kernels import WN, Atom, C, Kernel, Sum
 from jaxcure.kernels.units import amplify, stretch
+from jaxcure.numerics.sizes import EXACT_FIT_ROWS, EXACT_SCREEN_ROWS
+from jaxcure.statistician.conventions import Conventions
 from jaxcure.statistician.inputs.observations import Observations
-from jaxcure.statistician.transforms import TRANSFORMS
+from jaxcure.statistician.search.strategy import Blocking, Strategy
 
-_EXACT_SCREEN_ROWS = 256
-EXACT_FIT_ROWS = 1280
-_SCREEN_BLOCKS = (160, 12)
-_FINAL_BLOCKS = (384, 28)
-_TABLE_SCREEN_BLOCKS = (256, 1)
-_TABLE_FINAL_BLOCKS = (EXACT_FIT_ROWS, 1)
-"""The rows in a block, and the most blocks that are scored."""
-
-_NOISE_FLOOR = 5e-4
-"""Without it, noiseless data rewards any structure that squeezes the noise further."""
 _MANY_TIES = 0.2
 
 LEVEL = C(scale=2.0).freeze()
@@ -38,11 +31,17 @@ class Problem:
     """
 
     def __init__(
-        self, data: Observations, transform: str, atoms: Iterable[type[Atom]], centred: bool
+        self,
+        data: Observations,
+        link: Link,
+        atoms: Iterable[type[Atom]],
+        conventions: Conventions,
+        strategy: Strategy,
     ) -> None:
-        self.data, self.transform, self.centred = data, transform, centred
+        self.data, self.link, self.conventions, self.strategy = data, link, conventions, strategy
+        centred = conventions.estimates_level
         self._atoms = set(atoms)
-        z, noise, self.log_jacobian = TRANSFORMS[transform].forward(data.y, data.noise)
+        z, noise, self.log_jacobian = link.forward(data.y, data.noise)
         self.mean = float(z.mean()) if centred else 0.0
         self.spread = float(z.std()) if np.ptp(z) > 0 else 1e-6 * (abs(z[0]) or 1.0)
         self.origin, self.span = data.x.min(axis=0), np.ptp(data.x, axis=0)
@@ -50,7 +49,7 @@ class Problem:
         self.x = _rounded((data.x - self.origin) / self.span)
         self.y, self.noise = _rounded((z - self.mean) / self.spread), _rounded(noise / self.spread)
         self._always: list[Kernel] = [LEVEL, *_rounding_noise(self.y)] if centred else []
-        self.noise_floor = _NOISE_FLOOR * centred
+        self.noise_floor = conventions.noise_floor
         self.resolution = [_short(self._finest(column)) for column in range(len(self.span))]
 
     @cached_property
@@ -75,23 +74,16 @@ class Problem:
     @cached_property
     def screen(self) -> "Stage":
         """A cheap likelihood, for telling good candidates from bad."""
-        return (
-            self.final
-            if len(self) <= _EXACT_SCREEN_ROWS
-            else self._stage(*_SCREEN_BLOCKS if self.data.is_series else _TABLE_SCREEN_BLOCKS)
-        )
+        return self.final if len(self) <= EXACT_SCREEN_ROWS else self._stage(self.strategy.screen)
 
     @cached_property
     def final(self) -> "Stage":
         """The likelihood that finalists are fitted and compared on."""
-        return (
-            self._stage(len(self), 1)
-            if len(self) <= EXACT_FIT_ROWS
-            else self._stage(*_FINAL_BLOCKS if self.data.is_series else _TABLE_FINAL_BLOCKS)
-        )
+        is_exact = len(self) <= EXACT_FIT_ROWS
+        return self._stage(Blocking(len(self), 1) if is_exact else self.strategy.final)
 
-    def _stage(self, size: int, most_blocks: int) -> "Stage":
-        order = self.data.order
+    def _stage(self, blocking: Blocking) -> "Stage":
+        order, (size, most_blocks) = self.data.order, blocking
         runs = [Run(order[given], order[scored]) for given, scored in vecchia_runs(len(self), size)]
         chosen = np.unique(np.linspace(0, len(runs) - 1, most_blocks).round().astype(int))
         return Stage(self, [runs[i] for i in chosen], self._atoms)

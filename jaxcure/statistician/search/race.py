@@ -14,7 +14,7 @@ from jaxtyping import Array
 
 from jaxcure.gp.compiled.blocks import Blocks
 from jaxcure.gp.compiled.encoding import MAX_PARAMETERS, Kinds, Program, TooComplexError, encode
-from jaxcure.gp.compiled.interpreter import surprise
+from jaxcure.gp.compiled.interpreter import nll
 from jaxcure.kernels import Atom, C, Cyclic, Kernel, Product, parameter_count
 from jaxcure.kernels.algebra import signature
 from jaxcure.numerics.batching import map_batched
@@ -27,12 +27,10 @@ from jaxcure.statistician.settings import Effort
 
 _TOLERANCE = 0.01
 """In nats: finer than any comparison of models needs."""
-_LOG_HANDICAP = 4.0
+_LOG_PENALTY = 4.0
 """So that "multiplicative" is said only on evidence."""
-_ATOM_HANDICAP = 0.5
+_ATOM_PENALTY = 0.5
 """So that a constant wins a tie with an atom that merely imitates one."""
-_INTERACTION_HANDICAP = 2.0
-"""A product of slowly varying factors can imitate their sum."""
 _FEW_TURNS = 0.25
 _GPU_MATRIX_CELLS = 2**26
 
@@ -44,26 +42,26 @@ class Candidate:
     """In search units."""
     bic: float = math.inf
     """Of the user's y, on the rows of the stage that it was last fitted on."""
-    handicap: float = 0.0
+    penalty: float = 0.0
     is_final: bool = False
     depth: int = 0
     """How many rounds of moves lie behind it."""
 
     @property
     def score(self) -> float:
-        return self.bic + self.handicap
+        return self.bic + self.penalty
 
     @cached_property
     def identity(self) -> tuple[str, str]:
-        return self.problem.transform, signature(self.kernel)
+        return self.problem.link.name, signature(self.kernel)
 
     def child(self, kernel: Kernel) -> "Candidate":
         return Candidate(self.problem, kernel, depth=self.depth + 1)
 
     def as_member(self, weight: float = 1.0) -> Member:
         problem = self.problem
-        kernel, mean = problem.in_data_units(self.kernel), problem.mean if problem.centred else None
-        return Member(problem.data, kernel, problem.transform, mean, weight)
+        mean = problem.mean if problem.conventions.estimates_level else None
+        return Member(problem.data, problem.in_data_units(self.kernel), problem.link, mean, weight)
 
 
 class _Runner:
@@ -74,10 +72,11 @@ class _Runner:
         self.problem, self.kernel, self.depth = problem, candidate.kernel, candidate.depth
         whole = problem.complete(self.kernel)
         self.program = encode(whole, stage.kinds)
-        self.coordinates = coordinates(whole, problem.resolution, with_priors=problem.centred)
+        self.coordinates = coordinates(whole, problem.resolution, problem.conventions.regularises)
         self.identity, self.state = candidate.identity, _start()
-        self.cost = (parameter_count(whole) + problem.centred) * math.log(stage.rows)
-        self.handicap = _handicap(problem, self.kernel, stage.rows)
+        count = parameter_count(whole) + problem.conventions.estimates_level
+        self.cost = count * math.log(stage.rows)
+        self.penalty = _penalty(problem, self.kernel, stage.rows)
 
     @property
     def bic(self) -> float:
@@ -86,7 +85,7 @@ class _Runner:
 
     @property
     def score(self) -> float:
-        return self.bic + self.handicap
+        return self.bic + self.penalty
 
     def candidate(self) -> Candidate:
         moved = Coordinates(*self.coordinates).values(self.state.position).tolist()
@@ -95,7 +94,7 @@ class _Runner:
             for p, v in zip(self.kernel.parameters(), moved, strict=False)
         ]
         kernel, is_final = self.kernel.with_values(values), self.stage is self.problem.final
-        return Candidate(self.problem, kernel, self.bic, self.handicap, is_final, self.depth)
+        return Candidate(self.problem, kernel, self.bic, self.penalty, is_final, self.depth)
 
 
 def race(field: Sequence[Candidate], effort: Effort, deadline: float = math.inf) -> list[Candidate]:
@@ -155,7 +154,7 @@ def _split(ranked: list[_Runner], survivors: int) -> tuple[list[_Runner], list[_
 def _advance(runners: list[_Runner], evaluations: int, deadline: float) -> list[_Runner]:
     """Run each on for a number of evaluations, and rank those that have a likelihood."""
     unfinished = [runner for runner in runners if not runner.state.converged]
-    unfinished.sort(key=lambda runner: runner.problem.transform)
+    unfinished.sort(key=lambda runner: runner.problem.link.name)
     for stage, members in groupby(unfinished, key=lambda runner: runner.stage):
         group = list(members)
         states = map_batched(
@@ -171,9 +170,9 @@ def _advance(runners: list[_Runner], evaluations: int, deadline: float) -> list[
     return sorted((r for r in runners if math.isfinite(r.bic)), key=lambda runner: runner.score)
 
 
-def _handicap(problem: Problem, kernel: Kernel, rows: int) -> float:
+def _penalty(problem: Problem, kernel: Kernel, rows: int) -> float:
     """BIC does not charge for having picked a period or an input out of many."""
-    if not problem.centred:
+    if not problem.conventions.regularises:
         return 0.0
     shapes = sum(isinstance(node, Atom) and not isinstance(node, C) for node in kernel.walk())
     free = [n for n in kernel.walk() if isinstance(n, Cyclic) and "period" not in n.frozen]
@@ -181,13 +180,13 @@ def _handicap(problem: Problem, kernel: Kernel, rows: int) -> float:
     picked = sum(1 + (cycle.period > _FEW_TURNS) for cycle in free)
     count = parameter_count(kernel) + 1
     products = [node for node in kernel.walk() if isinstance(node, Product)]
-    joined = 0 if problem.data.is_series else sum(len(each.operands) - 1 for each in products)
+    joined = sum(len(each.operands) - 1 for each in products)
     return (
         picked * math.log(rows)
-        + shapes * (_ATOM_HANDICAP + 1.5 * math.log(len(problem.data.axes)))
-        + joined * _INTERACTION_HANDICAP
+        + shapes * (_ATOM_PENALTY + 1.5 * math.log(len(problem.data.axes)))
+        + joined * problem.strategy.product_penalty
         + 2 * count * (count + 1) / max(rows - count - 1, 2)  # AICc's correction for few rows
-        + _LOG_HANDICAP * (problem.transform == "log")
+        + _LOG_PENALTY * problem.link.is_multiplicative
     )
 
 
@@ -208,7 +207,7 @@ def _fit(
 
     def value_and_grad(position: Array) -> tuple[Array, Array]:
         (values, penalty), pull = jax.vjp(lambda p: (space.values(p), space.penalty(p)), position)
-        value, gradient = surprise(kinds, program, blocks, values)
+        value, gradient = nll(kinds, program, blocks, values)
         return value + penalty, pull((gradient, jax.numpy.ones(())))[0]
 
     return descend(value_and_grad, state, evaluations, *space.box, _TOLERANCE)

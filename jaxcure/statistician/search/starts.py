@@ -119,7 +119,7 @@ class Starts:
                 continue
             if role is Role.LENGTH:
                 shortest = 3 * self.problem.resolution[template.column]
-                shortest = shortest if self.problem.data.is_series else max(shortest, 0.1)
+                shortest = max(shortest, self.problem.strategy.shortest_start)
                 changes[name] = min(shortest, 0.5) ** (1 - reach)
             elif role is Role.PERIOD and period is not None:
                 changes[name] = period.length

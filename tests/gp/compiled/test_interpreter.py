@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from jaxcure import gp
 from jaxcure.gp.compiled.blocks import near_and_far, pack, vecchia_runs
 from jaxcure.gp.compiled.encoding import MAX_PARAMETERS, TooComplexError, encode, route_kinds
-from jaxcure.gp.compiled.interpreter import surprise
-from jaxcure.gp.inference.vecchia import innovations
+from jaxcure.gp.compiled.interpreter import nll
+from jaxcure.gp.inference.innovations import innovations
 from jaxcure.kernels import (
     CP,
     CW,
@@ -46,7 +46,7 @@ ATOMS = [
     *CW.gate_kinds,
 ]
 rng = np.random.default_rng(0)
-compiled = jax.jit(surprise, static_argnums=0)
+compiled = jax.jit(nll, static_argnums=0)
 
 
 def problem(x, size):
@@ -102,7 +102,7 @@ def test_many_columns_under_vmap(float64):
     kinds = route_kinds([SE, Lin, WN, C, Matern12, Cat], blocks)
     programs = jax.tree.map(lambda *parts: np.stack(parts), *(encode(k, kinds) for k in field))
     values = np.array([np.resize(jax.tree.leaves(k), MAX_PARAMETERS) for k in field])
-    found, gradients = jax.jit(jax.vmap(partial(surprise, kinds), (0, None, 0)))(
+    found, gradients = jax.jit(jax.vmap(partial(nll, kinds), (0, None, 0)))(
         programs, blocks, values
     )
     np.testing.assert_allclose(found, [on_host(k, x, y, noise, 64) for k in field])
@@ -124,9 +124,7 @@ def test_vecchia_keeps_short_and_long_cycles():
         + rng.normal(0, 0.3, 1500)
     )
     kernel = Per(7.0) + Per(700.0) + WN(scale=0.3)
-    exact, approximate = (
-        innovations(kernel, x, y, 0 * y, rows).surprise.mean() for rows in (1500, 0)
-    )
+    exact, approximate = (innovations(kernel, x, y, 0 * y, rows).nll.mean() for rows in (1500, 0))
     assert approximate == pytest.approx(exact, abs=0.03)
 
 

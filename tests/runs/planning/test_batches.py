@@ -1,13 +1,14 @@
 import itertools
 
+import jax
 import pytest
 
 import jaxcure
+from jaxcure.causal.methods.rivals import anm
 from jaxcure.runs.execution import compute
 from jaxcure.runs.execution.devices import Device
 from jaxcure.runs.planning import items, reader
 from jaxcure.runs.planning.batches import batch_size, batches_of
-from jaxcure.runs.planning.costs import device_bytes
 from jaxcure.runs.planning.plan import make_plan
 
 CPU = Device("CPU", 2)
@@ -23,12 +24,13 @@ def simulated(project, **settings):
     )
 
 
-def test_a_gpu_is_filled_but_not_overfilled(project):
-    [variant] = simulated(project, method="cure", preset="paper-simulation").variants
-    sizes = {size: batch_size(variant, 200, gpu(size), False) for size in (1, 8, 60)}
-    assert sizes[1] < sizes[8] < 960 <= sizes[60]
-    assert all(count * device_bytes(variant, 200) < size * 2**30 for size, count in sizes.items())
-    assert batch_size(variant, 200, CPU, False) < 10  # little is lost in a crash
+def test_a_gpu_is_filled_but_not_overfilled(project, float64):
+    [variant] = simulated(project, method="anm").variants
+    pairs = batch_size(variant, 500, gpu(1), False)
+    both_ways = [jax.ShapeDtypeStruct((2 * pairs, 500), float)] * 3
+    needed = jax.jit(jax.vmap(anm.price)).lower(*both_ways).compile().memory_analysis()
+    assert 2**30 / 20 < needed.temp_size_in_bytes < 2**30
+    assert batch_size(variant, 500, gpu(8), False) > pairs
 
 
 def test_every_job_is_batched_once_with_items_of_like_size(project, monkeypatch):

@@ -31,7 +31,7 @@ def test_held_out_predictions_equal_refitting_without_each_fold(make):
     found = parts.held_out(parts.levels + parts.patterns)
     for fold in (0, 4, 9):
         held = parts.folds == fold
-        expected = model.best.given(np.flatnonzero(~held)).mean(model.data.x[held])
+        expected = model.best.posterior.given(np.flatnonzero(~held)).mean(model.data.x[held])
         np.testing.assert_allclose(found[held], expected, atol=1e-6)
 
 

@@ -3,25 +3,23 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 
 import jaxcure
 from jaxcure import gp
-from jaxcure.kernels import SE, WN, C, parse
+from jaxcure.gp.outcomes import IDENTITY
+from jaxcure.kernels import SE, WN, C
 from jaxcure.statistician.inputs.observations import observe
 from jaxcure.statistician.member import Member
 from jaxcure.statistician.predict.everyday import everyday_models
-from jaxcure.statistician.predict.hedging import forecast_handicap
-from jaxcure.statistician.predict.mixture import Mixture
 
 T = np.arange(80.0)
 NOISE = np.random.default_rng(5).normal(size=80)
 
 
 def everyday_forecast(x, y, x_new):
-    best = Member(observe(x, y), C() + WN(), "identity", 0.0)
-    members = everyday_models(best, ["identity"], seed=0).members
-    return sum(m.weight * (m.marginals(x_new[:, None])[0] + m.offset) for m in members)
+    best = Member(observe(x, y), C() + WN(), IDENTITY, 0.0)
+    members = everyday_models(best, [IDENTITY], seed=0).members
+    return sum(m.weight * (m.posterior.marginals(x_new[:, None])[0] + m.offset) for m in members)
 
 
 def test_left_out_errors_are_those_of_refitting():
@@ -69,18 +67,6 @@ def test_a_curve_that_has_always_held_is_carried_on():
     np.testing.assert_allclose(forecast["median"], curve[80:], rtol=0.12)
 
 
-@given(st.integers(0, 2**32), st.floats(0.001, 0.999), st.sampled_from([1e-6, 1.0, 100.0]))
-def test_quantiles_invert_the_distribution_however_wide(seed, probability, width):
-    rng, mixture = np.random.default_rng(seed), Mixture([], np.zeros((4, 1)), -np.inf)
-    mixture.weights, mixture.is_log = rng.dirichlet(np.ones(5), 4).T, rng.random((5, 4)) < 0.5
-    mixture.centres, mixture.spreads = rng.normal(0, 3, (5, 4)), width * rng.uniform(0.1, 1, (5, 4))
-    y = mixture.quantile(probability)
-    plain = stats.norm.cdf(y, mixture.centres, mixture.spreads)
-    logged = stats.lognorm.cdf(y, mixture.spreads, scale=np.exp(mixture.centres))
-    below = np.sum(mixture.weights * np.where(mixture.is_log, logged, plain), axis=0)
-    np.testing.assert_allclose(below, probability, atol=1e-6)
-
-
 def test_gaps_and_forecasts_can_be_asked_for_together(model, sales):
     assert any(member.is_everyday for member in model.predictors)
     assert sum(member.weight for member in model.predictors) == pytest.approx(1)
@@ -89,12 +75,10 @@ def test_gaps_and_forecasts_can_be_asked_for_together(model, sales):
     np.testing.assert_allclose(model.predict(inside.append(ahead)), apart)
 
 
-@pytest.mark.parametrize(
-    "trend", ["SE", "SE * Matern32", "Matern32 * Lin", "Lin * Lin", "CW(SE, C)"]
-)
-def test_a_smooth_trend_is_handicapped_in_any_disguise(trend):
-    assert forecast_handicap(parse("Lin + RW + SE * Per + WN")) == 0
-    assert forecast_handicap(parse(f"Lin + RW + {trend} + WN")) >= 30
+def test_a_passing_slope_is_not_carried_far():
+    wave = 10 * np.sin(T / 9) + 6 * np.sin(T / 3.7 + 1) * (T / 80)
+    forecast = jaxcure.explain(T, wave + NOISE, effort="quick").forecast(40)
+    assert forecast["median"].abs().max() < 2 * np.abs(wave).max()
 
 
 def test_a_tables_intervals_follow_its_uneven_noise():

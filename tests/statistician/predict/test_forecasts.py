@@ -7,7 +7,8 @@ import pytest
 
 import jaxcure
 from jaxcure import InputError
-from jaxcure.kernels import SE, WN, Per
+from jaxcure.gp.outcomes import IDENTITY
+from jaxcure.kernels import SE, WN, C, Per
 from jaxcure.statistician.inputs.future import future_points
 from jaxcure.statistician.inputs.observations import observe
 from jaxcure.statistician.member import Member
@@ -38,7 +39,7 @@ def test_quantiles_and_mean_are_those_of_the_paths(sales):
 def test_components_add_up_to_the_best_models_prediction(model):
     future = model.future(5)
     total = sum(component.predict(future)["mean"] for component in model.components)
-    mean, _ = model.best.marginals(model.data.encode(future))
+    mean, _ = model.best.posterior.marginals(model.data.encode(future))
     np.testing.assert_allclose(total, mean + model.best.offset)
 
 
@@ -164,7 +165,34 @@ def test_a_long_series_is_predicted_from_nearby_and_distant_rows():
     seen = (x < 5500) & (x % 2500 != 7)
     y = truth + np.random.default_rng(0).normal(0, 0.2, 6000)
     kernel = Per(7.0, 2.0) + Per(1000.0, 2.0) + SE(50.0, scale=0.01) + WN(scale=0.2)
-    member = Member(observe(x[seen], y[seen]), kernel, "identity", None)
-    mean, _ = member.marginals(x[~seen, None])
-    assert not member.is_exact
+    member = Member(observe(x[seen], y[seen]), kernel, IDENTITY, None)
+    mean, _ = member.posterior.marginals(x[~seen, None])
+    assert member.posterior.name == "vecchia"
     np.testing.assert_allclose(mean, truth[~seen], atol=0.12)
+
+
+def test_a_zero_that_is_an_outlier_does_not_rule_out_the_log_scale():
+    months = np.arange(72.0)
+    truth = 100 * np.exp(0.02 * months + 0.15 * np.sin(2 * np.pi * months / 12))
+    y = truth[:60] * np.exp(0.01 * NOISE)
+    y[40] = 0
+    found = jaxcure.explain(T, y, effort="quick")
+    assert (found.transform, found.outliers["y"].tolist()) == ("log", [0])
+    np.testing.assert_allclose(found.forecast(12)["median"], truth[60:], rtol=0.03)
+    assert found.update([60.0], truth[[60]]).transform == "log"
+
+
+@pytest.mark.parametrize("own", [{"atoms": [C]}, {"kernel": "C + WN", "search": False}])
+def test_a_backtest_keeps_to_the_models_own_atoms_and_kernel(own, tmp_path):
+    jaxcure.explain(T, T + NOISE, effort="quick", **own).save(tmp_path / "flat.json")
+    tested = jaxcure.backtest(jaxcure.load(tmp_path / "flat.json"), 6, origins=1)
+    earlier = jaxcure.explain(T[:54], (T + NOISE)[:54], effort="quick", **own)
+    np.testing.assert_allclose(tested.table["median"], earlier.forecast(6)["median"])
+
+
+def test_paths_through_the_past_agree_with_its_predictions():
+    found = jaxcure.explain(T, NOISE.cumsum() + 10 * np.sin(T / 4), effort="quick")
+    points = [20.5, 70.0]
+    paths, predicted = found.sample(points, 40_000), found.predict(points, level=0.8)
+    ends = np.quantile(paths.iloc[0], [0.5, 0.1, 0.9])
+    np.testing.assert_allclose(ends, predicted.iloc[0, 1:], atol=0.02 * np.ptp(ends))

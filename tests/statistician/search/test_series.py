@@ -1,13 +1,15 @@
 import math
 from typing import get_args
 
+import chex
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from scipy import stats
 
 import jaxcure
-from jaxcure import InputError, gp
-from jaxcure.kernels import SE, WN, Local, Per, parameter_count, parse
+from jaxcure import InputError
+from jaxcure.kernels import SE, WN, Local, Per, parse
 from jaxcure.statistician.search import race
 from jaxcure.statistician.search.languages import LANGUAGES
 from jaxcure.statistician.settings import LanguageName
@@ -28,12 +30,12 @@ def test_finds_and_describes_a_trend_and_a_cycle(model):
     assert model.history["bic"].min() == pytest.approx(model.bic, abs=1)
 
 
-def test_the_gp_core_reproduces_the_bic(model, float64):
-    best = model.best
-    evidence = gp.log_evidence(model.kernel, best.data.x, best.z)
-    assert model.bic == pytest.approx(
-        -2 * evidence + (parameter_count(model.kernel) + 1) * math.log(60)
-    )
+def test_the_bic_is_scipys_likelihood_of_y_itself_and_a_count_by_hand(float64):
+    y = np.exp(0.02 * T + 0.1 * NOISE)
+    found = jaxcure.explain(T, y, kernel="C + SE + WN", search=False, transform="log")
+    normal = stats.multivariate_normal(cov=found.kernel.gram(T))
+    log_likelihood = normal.logpdf(np.log(y)) - np.log(y).sum()
+    assert found.bic == pytest.approx(-2 * log_likelihood + 4 * math.log(60))
 
 
 def test_units_offsets_and_row_order_change_nothing(sales):
@@ -46,12 +48,9 @@ def test_units_offsets_and_row_order_change_nothing(sales):
 
 
 def test_compilations_do_not_grow_with_candidates(model, monkeypatch):
-    traces = []
-    surprise = race.surprise
-    monkeypatch.setattr(race, "surprise", lambda *given: traces.append(1) or surprise(*given))
+    monkeypatch.setattr(race, "nll", chex.assert_max_traces(race.nll, n=0))
     found = jaxcure.explain(T, 5 * (T > 33) + 0.3 * NOISE - 1)
     assert found.history["candidates"].sum() > 200
-    assert not traces
     assert pytest.approx(sorted({at for c in found.components for at in c.changes}), abs=0.6) == [
         33.5
     ]
@@ -98,9 +97,7 @@ def test_the_papers_preset_is_one_zero_mean_model(sales, variant):
     found = jaxcure.explain(
         T, sales.to_numpy() + 100, preset="paper", variant=variant, effort="quick"
     )
-    nll = found.best.innovations.surprise.sum()
     assert (len(found.members), found.transform, found.best.offset) == (1, "identity", 0)
-    assert found.bic == pytest.approx(2 * nll + parameter_count(found.kernel) * math.log(60))
     assert pytest.approx([c.period for c in found.components if c.period][:1], rel=0.02) == [12]
 
 

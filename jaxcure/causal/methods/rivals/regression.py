@@ -6,8 +6,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
-from jax.scipy.linalg import solve_triangular
 
+from jaxcure.gp.inference.basis import Weights
 from jaxcure.numerics.optimise import minimise
 
 # The data span [-1, 1] inside a basis that spans [-_REACH, _REACH].
@@ -45,18 +45,14 @@ def fit_regression(x: Array, y: Array, mask: Array) -> Regression:
         )
         return scale * jnp.concatenate([jnp.full(2, 0.3), spectrum])
 
-    def surprise(log_theta: Array) -> Array:
+    def nll(log_theta: Array) -> Array:
         lengthscale, scale, noise = jnp.exp(log_theta)
-        gain = amplitudes(lengthscale, scale) / noise
-        cholesky = jnp.linalg.cholesky(np.eye(len(gain)) + gain[:, None] * gram * gain)
-        explained = solve_triangular(cholesky, gain * projection, lower=True)
-        misfit = (y @ y - explained @ explained) / noise**2
-        return misfit / 2 + mask.sum() * jnp.log(noise) + jnp.log(jnp.diag(cholesky)).sum()
+        gain = amplitudes(lengthscale, scale)
+        weights = Weights.of(gain[:, None] * gram * gain, gain * projection, noise)
+        return -weights.log_evidence(y @ y, mask.sum(), noise)
 
-    start = jnp.asarray(_STARTS)[jax.lax.map(surprise, _STARTS).argmin()]
-    lengthscale, scale, noise = jnp.exp(
-        minimise(surprise, start, 40, _LOWER, _UPPER, 0.01).position
-    )
+    start = jnp.asarray(_STARTS)[jax.lax.map(nll, _STARTS).argmin()]
+    lengthscale, scale, noise = jnp.exp(minimise(nll, start, 40, _LOWER, _UPPER, 0.01).position)
     features = amplitudes(lengthscale, scale)[:, None] * basis
     strengths, rotation = jnp.linalg.eigh(features @ features.T)
     return Regression(rotation.T @ features, strengths.clip(0), noise)

@@ -1,18 +1,19 @@
 """A Gaussian process given data: predictions, additive components and draws."""
 
-from typing import Any
+from typing import Any, Self
 
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
 
 from jaxcure.gp.evidence import covariance
+from jaxcure.gp.shapes import check_shapes
 from jaxcure.kernels.base import AnyArray, Kernel, Points, as_rows
 from jaxcure.kernels.pytree import Pytree
-from jaxcure.numerics.linalg import cholesky, solve_lower
+from jaxcure.numerics.linalg import cholesky, matmul, solve_lower
 
 
-class Posterior(Pytree):
+class DensePosterior(Pytree):
     """Made by `condition`. Methods describe new observations, so they include the kernel's noise.
 
     Pass `part`, some of the kernel's additive terms, for the posterior of that component alone.
@@ -24,6 +25,12 @@ class Posterior(Pytree):
     """The Cholesky factor L of the observations' covariance."""
     whitened: Float[AnyArray, "n"]
     """L⁻¹y: independent standard normals if the model is right."""
+
+    @classmethod
+    def of(cls, kernel: Kernel, x: Points, y: ArrayLike, noise: ArrayLike = 0.0) -> Self:
+        factor = cholesky(covariance(kernel, x, noise))
+        y = factor.__array_namespace__().asarray(y, factor.dtype)
+        return cls(kernel, as_rows(x), factor, solve_lower(factor, y))
 
     @property
     def alpha(self) -> Float[AnyArray, "n"]:
@@ -42,20 +49,20 @@ class Posterior(Pytree):
         return self.factor.__array_namespace__().triu(self.factor, 1 - steps) @ self.whitened
 
     def mean(self, x_new: Points, part: Kernel | None = None) -> Float[AnyArray, "m"]:
-        return (self.kernel if part is None else part)(x_new, self.x) @ self.alpha
+        return matmul((self.kernel if part is None else part)(x_new, self.x), self.alpha)
 
     def marginals(self, x_new: Points, part: Kernel | None = None) -> tuple[Any, Any]:
         """The mean and variance at each point."""
         kernel = self.kernel if part is None else part
         explained = solve_lower(self.factor, kernel(x_new, self.x).T)
         variance = kernel.diagonal(x_new) - (explained**2).sum(axis=0)
-        return self.whitened @ explained, variance.clip(min=0)
+        return matmul(self.whitened, explained), variance.clip(min=0)
 
     def joint(self, x_new: Points, part: Kernel | None = None) -> tuple[Any, Any]:
         """The mean and the full covariance."""
         kernel = self.kernel if part is None else part
         explained = solve_lower(self.factor, kernel(x_new, self.x).T)
-        return self.whitened @ explained, kernel.gram(x_new) - explained.T @ explained
+        return matmul(self.whitened, explained), kernel.gram(x_new) - matmul(explained.T, explained)
 
     def sample(
         self, key: PRNGKeyArray, x_new: Points, count: int = 1, part: Kernel | None = None
@@ -63,11 +70,10 @@ class Posterior(Pytree):
         return _draw(key, *self.joint(x_new, part), count)
 
 
-def condition(kernel: Kernel, x: Points, y: ArrayLike, noise: ArrayLike = 0.0) -> Posterior:
+def condition(kernel: Kernel, x: Points, y: ArrayLike, noise: ArrayLike = 0.0) -> DensePosterior:
     """The posterior given `y` at `x`. `noise` is a known standard deviation for each row."""
-    factor = cholesky(covariance(kernel, x, noise))
-    y = factor.__array_namespace__().asarray(y, factor.dtype)
-    return Posterior(kernel, as_rows(x), factor, solve_lower(factor, y))
+    check_shapes(x, y, noise)
+    return DensePosterior.of(kernel, x, y, noise)
 
 
 def sample_prior(
@@ -87,4 +93,4 @@ def square_root(matrix: Any) -> Any:
 
 def _draw(key: PRNGKeyArray, mean: Array, matrix: Array, count: int) -> Array:
     normals = jax.random.normal(key, (count, len(mean)), matrix.dtype)
-    return mean[None] + normals @ square_root(matrix).T
+    return mean[None] + matmul(normals, square_root(matrix).T)
