@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 from jaxcure.errors import InputError
@@ -9,12 +10,26 @@ from jaxcure.errors import InputError
 PathLike = str | os.PathLike[str]
 
 
+def is_stream(path: PathLike) -> bool:
+    """Whether `path` is a pipe, a device or an open descriptor: written to, and never replaced."""
+    target = Path(path).absolute()
+    if target.parent == Path("/dev/fd") or target in (Path("/dev/stdout"), Path("/dev/stderr")):
+        return True
+    with suppress(OSError):
+        return target.exists() and not (target.is_file() or target.is_dir())
+    return False
+
+
 def check_writable(path: PathLike) -> None:
     """Refuse an output path now, rather than after the long work."""
     target = Path(path)
     if target.is_dir():
         raise InputError(f"cannot write {target}: it is a folder")
-    probe = _draft_beside(target)
+    if target.exists() and not os.access(target, os.W_OK):
+        raise InputError(f"cannot write {target}: it is read-only")
+    if is_stream(target):
+        return
+    probe = _draft_beside(Path(os.path.realpath(target)))
     try:
         probe.touch()
         probe.unlink()
@@ -24,7 +39,11 @@ def check_writable(path: PathLike) -> None:
 
 def write_atomically(path: PathLike, content: bytes) -> None:
     """Replace `path` with `content` in one step, or raise `OSError` and change nothing."""
-    target = Path(path).resolve()
+    if is_stream(path):
+        with Path(path).open("ab") as stream:
+            stream.write(content)
+        return
+    target = Path(os.path.realpath(path))
     draft = _draft_beside(target)
     try:
         with draft.open("xb") as file:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import jaxcure
-from jaxcure.cli.console import note, print_json, say
+from jaxcure.cli.console import note, print_csv, print_json, say
 from jaxcure.cli.options import File, Json, Report, Seed, Since, Until, X, Y, with_reading_options
 from jaxcure.cli.outputs import check_outputs
 from jaxcure.cli.progress import show_progress
@@ -59,7 +59,7 @@ def cause(
     settings_for(method, preset, settings)
     if all_pairs and (x or y):
         raise InputError("--all-pairs uses every numeric column, so leave out --x and --y")
-    check_outputs([report], file)
+    check_outputs([report], [file])
     table, stretch = read_table(file, **reading), {"since": since, "until": until}
     options = {"method": method, "seed": seed, "preset": preset, **settings}
     if all_pairs:
@@ -88,7 +88,6 @@ def _one_pair(table: "DataFrame", choice: dict, options: dict, as_json: bool) ->
 
 def _every_pair(table: "DataFrame", choice: dict, options: dict, as_json: bool) -> Any:
     from jaxcure.data.choosing.select import select_numeric
-    from jaxcure.data.export import to_csv
 
     numeric, notes = select_numeric(table, **choice)
     note(*notes, "each pair is judged alone, so a common cause is not ruled out")
@@ -98,5 +97,5 @@ def _every_pair(table: "DataFrame", choice: dict, options: dict, as_json: bool) 
         rows = ranking.to_dict("records")
         print_json({"method": options["method"], "seed": options["seed"], "pairs": rows})
     else:
-        say(to_csv(ranking).removesuffix("\n"))
+        print_csv(ranking)
     return ranking

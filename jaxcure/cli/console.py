@@ -1,12 +1,16 @@
 """What commands print. Results go to stdout; notes go to stderr."""
 
+import io
 import json
 import math
 import os
 import re
 import sys
 from collections.abc import Mapping
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -30,6 +34,15 @@ def note(*notes: str) -> None:
 def complain(cause: str) -> None:
     """Print why the command failed, on one line."""
     emit(f"jaxcure: {plain(' '.join(cause.splitlines()))}", sys.stderr)
+
+
+def print_csv(table: "DataFrame") -> None:
+    """Print CSV. It is a file in the making, so it is UTF-8 whatever the console's encoding."""
+    from jaxcure.data.export import to_csv
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    say(to_csv(table).removesuffix("\n"))
 
 
 def print_json(result: Any) -> None:

@@ -3,10 +3,12 @@
 from typing import Any
 
 import jaxcure
+from jaxcure.cli.ahead import Ahead
 from jaxcure.cli.console import say
+from jaxcure.cli.groups import Refusals, labelled
 from jaxcure.cli.modelling import Save, fit_models
 from jaxcure.cli.options import File, Json, Report, with_reading_options
-from jaxcure.cli.outputs import labelled, print_each_as_json, write_each
+from jaxcure.cli.outputs import print_each_as_json, write_each
 from jaxcure.cli.signatures import with_options_of
 
 
@@ -16,10 +18,12 @@ def explain(
     file: File, as_json: Json = False, report: Report = None, save: Save = None, **options: Any
 ) -> None:
     """Find the trends, cycles, changes and effects in a table, and describe them."""
-    models = fit_models(file, [report, save], **options)
+    refusals = Refusals()
+    models = fit_models(file, [report, save], Ahead(), refusals, **options)
     write_each(models, save, lambda model, path: model.save(path))
     if as_json:
         print_each_as_json({group: model.to_dict() for group, model in models.items()})
     else:
         say("\n\n".join(labelled(group, model) for group, model in models.items()))
     write_each(models, report, lambda model, path: jaxcure.write_report(model, path))
+    refusals.set_status()

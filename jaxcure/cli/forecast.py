@@ -6,10 +6,12 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import jaxcure
-from jaxcure.cli.console import note, say
+from jaxcure.cli.ahead import Ahead
+from jaxcure.cli.console import note, print_csv
+from jaxcure.cli.groups import Refusals, labelled
 from jaxcure.cli.modelling import Save, fit_models
-from jaxcure.cli.options import Json, Report, with_reading_options
-from jaxcure.cli.outputs import Models, check_outputs, labelled, print_each_as_json, write_each
+from jaxcure.cli.options import READING, Json, Report, with_reading_options
+from jaxcure.cli.outputs import Models, check_outputs, print_each_as_json, write_each
 from jaxcure.cli.progress import show_progress
 from jaxcure.cli.signatures import with_options_of
 from jaxcure.errors import InputError
@@ -40,25 +42,24 @@ def forecast(
     import pandas as pd
 
     from jaxcure.data.calendars.horizon import check_level, parse_horizon
-    from jaxcure.data.export import to_csv
 
     if (horizon is None) == (future is None) or (backtest and future):
         raise InputError("give either --horizon, such as 12 or '6 months', or --future FILE")
     check_level(level)
     if horizon is not None:
         parse_horizon(horizon)
-    coming = None if future is None else jaxcure.read_table(future, strict=False)
+    ahead, refusals = Ahead(horizon, future), Refusals()
     if file.suffix.lower() == ".json":
-        check_outputs([report, save], file)
-        models = _saved(file, options)
+        check_outputs([report, save], [file, future])
+        models = _saved(file, ahead, options)
     else:
-        models = fit_models(file, [report, save], **options)
+        models = fit_models(file, [report, save], ahead, refusals, **options)
     write_each(models, save, lambda model, path: model.save(path))
 
     tables = {}
     for group, model in models.items():
         note(*(labelled(group, text) for text in model.notes))
-        if coming is None:
+        if (coming := ahead.rows.get(group)) is None:
             tables[group] = model.forecast(horizon or 0, level).reset_index(allow_duplicates=True)
         else:
             inputs = [axis.name for axis in model.data.axes]
@@ -83,20 +84,27 @@ def forecast(
             joined = pd.concat(tables, names=[", ".join(options["by"])]).reset_index(
                 0, allow_duplicates=True
             )
-        say(to_csv(joined).removesuffix("\n"))
+        print_csv(joined)
+
+    futures = {model: ahead.rows.get(group) for group, model in models.items()}
 
     def write_report(model: Any, path: Path) -> None:
         with show_progress("report") as progress:
             jaxcure.write_report(
-                model, path, horizon=horizon, future=coming, level=level, progress=progress
+                model, path, horizon=horizon, future=futures[model], level=level, progress=progress
             )
 
     write_each(models, report, write_report)
+    refusals.set_status()
 
 
-def _saved(file: Path, options: dict[str, Any]) -> Models:
+def _saved(file: Path, ahead: Ahead, options: dict[str, Any]) -> Models:
+    reading = {name: options.pop(name) for name in (*READING, "strict")} if ahead.future else {}
     if given := [
         name for name, value in options.items() if value not in (_SEARCH_DEFAULTS.get(name), [])
     ]:
         raise InputError(f"--{given[0].replace('_', '-')} does not apply to a saved model")
-    return {None: jaxcure.load(file)}
+    model = jaxcure.load(file)
+    ahead.read(model.data.to_frame(), reading)
+    ahead.check(None, model.data)
+    return {None: model}

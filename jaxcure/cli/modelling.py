@@ -5,11 +5,12 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from jaxcure.cli.ahead import Ahead
 from jaxcure.cli.console import note
+from jaxcure.cli.groups import Group, Refusals
 from jaxcure.cli.options import By, Seed, Since, Until, Xs, Y
-from jaxcure.cli.outputs import Models, check_outputs, labelled
+from jaxcure.cli.outputs import Models, check_outputs
 from jaxcure.cli.progress import show_progress
-from jaxcure.errors import InputError
 
 
 def _search(metavar: str | None, text: str, *flags: str) -> Any:
@@ -22,6 +23,8 @@ Save = Annotated[Path | None, Option(metavar="MODEL.json", help="Save the model.
 def fit_models(
     file: Path,
     outputs: list[Path | None],
+    ahead: Ahead,
+    refusals: Refusals,
     *,
     x: Xs = None,
     y: Y = None,
@@ -48,8 +51,9 @@ def fit_models(
 ) -> Models:
     """Everything that can be refused is refused before JAX is imported."""
     from jaxcure.data import read_table
-    from jaxcure.data.choosing.select import select_series
-    from jaxcure.statistician.inputs.observations import observe
+    from jaxcure.data.choosing.names import find_columns
+    from jaxcure.data.choosing.select import Selection, select_series
+    from jaxcure.statistician.inputs.observations import Observations, observe
     from jaxcure.statistician.settings import check_settings
 
     settings = check_settings(
@@ -64,14 +68,18 @@ def fit_models(
         time_limit=time_limit,
         seed=seed,
     )
-    check_outputs(outputs, file)
-    series = {}
-    for selection in select_series(read_table(file, **reading), x, y, by, since, until):
-        note(*selection.notes)
-        try:
-            series[selection.group] = observe(selection.x, selection.y, unit=unit)
-        except InputError as error:
-            raise InputError(labelled(selection.group, error)) from error
+    table = read_table(file, labels=by, **reading)
+    chosen = {one.group: one for one in select_series(table, x, y, by, since, until, empty=True)}
+    note(*(text for one in chosen.values() for text in one.notes))
+    asked = ahead.read(table, reading, find_columns(table, by), chosen)
+
+    def checked(group: Group, selection: Selection) -> Observations:
+        data = observe(selection.x, selection.y, unit=unit)
+        ahead.check(group, data)
+        return data
+
+    series = refusals.attempt(checked, {group: chosen[group] for group in asked})
+    check_outputs(outputs, [file, ahead.future], series)
 
     from jaxcure.statistician.analysis import Analysis
     from jaxcure.statistician.api import run_all

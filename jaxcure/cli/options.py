@@ -40,7 +40,7 @@ Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Seed for r
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Report = Annotated[Path | None, Option("--report", metavar="OUT.html", help="Write a report.")]
 
-_READING = {
+READING = {
     "sep": (str, "CHAR", "The separator: one character, tab or space."),
     "decimal": (str, "MARK", "The decimal mark: . or ,"),
     "date_format": (str, "FORMAT", "The format of dates, such as %d/%m/%Y."),
@@ -67,6 +67,6 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
             default=None,
             annotation=Annotated[kind | None, _reading(f"--{name.replace('_', '-')}", *words)],
         )
-        for name, (kind, *words) in _READING.items()
+        for name, (kind, *words) in READING.items()
     ]
     return add_options(run, added)

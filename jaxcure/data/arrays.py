@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from jaxcure.data.choosing.names import Columns, find_columns
 from jaxcure.data.limits import check_shape
 from jaxcure.data.reading.cells import quoted, refuse_text
-from jaxcure.data.reading.columns import type_column
+from jaxcure.data.reading.columns import as_labels, type_column
 from jaxcure.data.reading.numbers import decimal_mark, refuse_infinities, refuse_missing_codes
 from jaxcure.errors import InputError
 
@@ -34,10 +35,15 @@ def to_series(values: Any, default_name: str) -> pd.Series:
     return typed(frame.iloc[:, 0])
 
 
-def to_frame(table: Any, default_name: str = "x") -> pd.DataFrame:
-    """One column or several, each as from `to_series`. Nameless ones are x1, x2, ..."""
+def to_frame(table: Any, default_name: str = "x", labels: Columns = None) -> pd.DataFrame:
+    """One column or several, each as from `to_series`. Nameless ones are x1, x2, ...
+
+    The columns in `labels` become categorical, whatever they hold.
+    """
     frame = _as_frame(table, default_name)
-    columns = pd.DataFrame({name: typed(frame[name]).array for name in frame}, frame.index)
+    convert = dict.fromkeys(find_columns(frame, labels), as_labels)
+    arrays = {name: convert.get(name, typed)(frame[name]).array for name in frame}
+    columns = pd.DataFrame(arrays, frame.index)
     columns.attrs = frame.attrs
     return columns
 

@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -99,3 +100,52 @@ def test_help_and_refusals_do_not_import_jax(command, arguments):
     )
     assert done.returncode == (0 if arguments == "--help" else 2)
     assert "jax" not in {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+
+
+LINE = ["--kernel", "Lin + WN", "--no-search", "--effort", "quick"]
+
+
+def test_the_future_files_group_column_selects_the_series(command):
+    days = pd.date_range("2024-01-01", periods=56).strftime("%d/%m/%Y")
+    rows = [
+        f"{day};{shop};{level + number % 3},5\n"
+        for shop, level in (("01", 10), ("1", 50), ("02", 90))
+        for number, day in enumerate(days)
+    ]
+    Path("past.csv").write_text("day;shop;sold\n" + "".join(rows))
+    Path("next.csv").write_text("day;shop\n01/03/2024;01\n02/03/2024;1\n13/03/2024;1\n")
+    status, out, _ = command("forecast", "past.csv", "--by", "shop", "--future", "next.csv", *LINE)
+    forecast = pd.read_csv(io.StringIO(out), dtype={"shop": str})
+    assert (status, forecast["shop"].tolist()) == (0, ["01", "1", "1"])
+    assert forecast["day"].tolist() == ["2024-03-01", "2024-03-02", "2024-03-13"]
+    np.testing.assert_allclose(forecast["median"], [11.5, 51.5, 51.5], atol=2)
+
+
+def test_a_group_that_is_too_short_is_named_and_the_others_are_done(command):
+    with Path("shops.csv").open("a") as file:
+        file.write("2024-01-01,new,1\n2024-01-02,new,2\n2024-01-01,shut,\n")
+    status, out, err = command("forecast", "shops.csv", "--by", "shop", "--horizon", "1", *LINE)
+    assert (status, len(out.splitlines())) == (1, 3)
+    assert "left out new: a model needs" in err and "left out shut" in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("north.csv --future next.csv --report next.csv", "also reads"),
+        ("north.csv --future next.csv --save link.csv", "also reads"),
+        ("shops.csv --by shop --future m-2-south.csv --save m.csv", "also reads"),
+        ("shops.csv --by shop --future other.csv", "no such 'shop'"),
+        ("north.csv --future other.csv", "lack the input 'day'"),
+        ("north.csv --horizon 2h", "shorter than one step"),
+        ("shops.csv --x day --x shop --horizon 3", "--future"),
+    ],
+)
+def test_a_forecast_is_refused_before_the_search(command, monkeypatch, arguments, cause):
+    for name in ("next.csv", "m-2-south.csv"):
+        Path(name).write_text("day\n2024-03-01\n")
+    Path("link.csv").hardlink_to("next.csv")
+    Path("other.csv").write_text("shop,price\nwest,1\n")
+    monkeypatch.setattr("jaxcure.statistician.api.run_all", lambda *_: pytest.fail("searched"))
+    status, _, err = command("forecast", *arguments.split())
+    assert (status, cause in err) == (2, True)

@@ -11,6 +11,7 @@ from jaxcure.errors import InputError
 
 Column = str | int
 """A column's name, in any letter case, or its position counted from 1."""
+Columns = Column | Sequence[Column] | None
 
 
 def find_column(table: pd.DataFrame, wanted: Column) -> str:
@@ -29,7 +30,7 @@ def find_column(table: pd.DataFrame, wanted: Column) -> str:
     raise InputError(f"there is no column {quoted(wanted)}; {hint}{listing(table)}")
 
 
-def find_columns(table: pd.DataFrame, wanted: Column | Sequence[Column] | None) -> list[str]:
+def find_columns(table: pd.DataFrame, wanted: Columns) -> list[str]:
     several = [wanted] if isinstance(wanted, str | int) else wanted or []
     return [find_column(table, column) for column in several]
 

@@ -1,8 +1,10 @@
 """Choosing the columns and rows of a table that a question is about."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 
 from jaxcure.data.arrays import line_up, to_frame
@@ -17,13 +19,19 @@ from jaxcure.data.choosing.choice import (
     obvious_pair,
     splitters,
 )
-from jaxcure.data.choosing.names import Column, find_columns, joined, listing, refuse_faults
+from jaxcure.data.choosing.groups import number_groups
+from jaxcure.data.choosing.names import (
+    Column,
+    Columns,
+    find_columns,
+    joined,
+    listing,
+    refuse_faults,
+)
 from jaxcure.data.choosing.stretch import Bound, within
 from jaxcure.data.reading.cells import counted, quoted, refuse_text
-from jaxcure.data.reading.numbers import refuse_missing_codes
+from jaxcure.data.reading.numbers import looks_like_code, refuse_missing_codes
 from jaxcure.errors import InputError
-
-Columns = Column | Sequence[Column] | None
 
 
 @dataclass(frozen=True)
@@ -93,13 +101,16 @@ def select_series(
     by: Columns = None,
     since: Bound = None,
     until: Bound = None,
+    *,
+    empty: bool = False,
 ) -> list[Selection]:
     """The inputs and output to model, once for each value of `by`.
 
     With one input, incomplete rows are dropped, and rows in time are sorted. With several, a
     row stays if it has y and any input. Notes on the whole table go with the first selection.
+    A group without a complete row is left out, unless `empty`.
     """
-    table, notes = _start(table)
+    table, notes = _start(table, by)
     xs, ys, keys = (find_columns(table, wanted) for wanted in (x, y, by))
     if not (xs and ys):
         ys = ys or [obvious_output(table, xs, keys)]
@@ -121,25 +132,61 @@ def select_series(
         notes.append(f"did not use the labels in {joined(unused)}; --by splits the rows by one")
     if in_time:
         table = table.sort_values(xs[0], kind="stable")
-
-    selections = []
-    for label, group in split_groups(table, keys, notes):
-        rows = line_up(group[xs], group[ys[0]], keep_missing_inputs=True)
-        own = _dropped(rows.dropped)
-        if in_time and (repeats := rows.x[xs[0]].duplicated().sum()):
-            own.append(f"kept {counted(repeats, 'row')} with a repeated {joined(xs)}")
-        notes += [note if label is None else f"{quoted(label)}: {note}" for note in own]
-        if len(rows.y):
-            selections.append(Selection(rows.x, rows.y, label, tuple(notes)))
-            notes = []
-    if not selections:
+    selections = _each_group(table, xs, ys[0], keys, in_time, notes)
+    if not any(len(one.y) for one in selections):
         raise InputError(f"no row has a value for both {joined(xs)} and {joined(ys)}")
-    last = selections.pop()
-    return [*selections, Selection(last.x, last.y, last.group, (*last.notes, *notes))]
+    return selections if empty else _without_empty(selections)
 
 
-def _start(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    return to_frame(table).reset_index(drop=True), list(table.attrs.get("notes", ()))
+def _each_group(
+    table: pd.DataFrame, xs: list[str], y: str, keys: list[str], in_time: bool, notes: list[str]
+) -> list[Selection]:
+    """Whatever can be is done once for the whole table, as there may be very many groups."""
+    numbers, labels = number_groups(table, keys, notes)
+    complete = (table[xs].notna().any(axis=1) & table[y].notna()).to_numpy()
+    dropped = np.bincount(numbers[~complete & (numbers >= 0)], minlength=len(labels))
+    kept = np.flatnonzero(complete & (numbers >= 0))
+    kept = kept[np.argsort(numbers[kept], kind="stable")]
+    rows, numbers = table[[*xs, y]].iloc[kept], numbers[kept]
+    rows.attrs = {"real": real} if (real := table.attrs.get("real")) else {}
+    for name in rows.select_dtypes(float):
+        suspects = np.isin(numbers, numbers[looks_like_code(rows[name])])
+        for _, values in rows[name][suspects].groupby(numbers[suspects]):
+            refuse_missing_codes(values)
+    is_repeat = rows[xs[:1]].set_axis(["x"], axis=1).assign(group=numbers).duplicated() & in_time
+    repeats = np.bincount(numbers[is_repeat], minlength=len(labels))
+
+    inputs, output, selections = rows[xs], rows[y], []
+    bounds = pairwise(np.searchsorted(numbers, range(len(labels) + 1)).tolist())
+    for label, (start, end), lost, again in zip(labels, bounds, dropped, repeats, strict=True):
+        own = _dropped(lost)
+        if again:
+            own.append(f"kept {counted(again, 'row')} with a repeated {joined(xs)}")
+        notes += [note if label is None else f"{quoted(label)}: {note}" for note in own]
+        part = slice(start, end)
+        selections.append(Selection(inputs.iloc[part], output.iloc[part], label, tuple(notes)))
+        notes = []
+    return selections
+
+
+def _without_empty(selections: list[Selection]) -> list[Selection]:
+    """The notes of a group without rows go with the group before it, or else with the first."""
+    kept: list[Selection] = []
+    waiting: tuple[str, ...] = ()
+    for one in selections:
+        if len(one.y):
+            kept.append(replace(one, notes=waiting + one.notes) if waiting else one)
+            waiting = ()
+        elif kept:
+            kept[-1] = replace(kept[-1], notes=kept[-1].notes + one.notes)
+        else:
+            waiting += one.notes
+    return kept
+
+
+def _start(table: pd.DataFrame, by: Columns = None) -> tuple[pd.DataFrame, list[str]]:
+    typed = to_frame(table, labels=by).reset_index(drop=True)
+    return typed, list(typed.attrs.get("notes", ()))
 
 
 def _refuse_interleaved(table: pd.DataFrame, x: str, ys: list[str], keys: list[str]) -> None:
@@ -184,22 +231,6 @@ def _stretch(
     inside = within(table[axes[0]], since, until)
     notes.append(f"left out {counted((~inside).sum(), 'row')} by {quoted(axes[0])}")
     return table[inside & (table[axes[0]].notna() | (axes[0] in xs))]
-
-
-def split_groups(
-    table: pd.DataFrame, keys: list[str], notes: list[str]
-) -> list[tuple[str | None, pd.DataFrame]]:
-    if not keys:
-        return [(None, table)]
-    if unlabelled := table[keys].isna().any(axis=1).sum():
-        notes.append(f"dropped {counted(unlabelled, 'row')} with no {joined(keys)}")
-    return [
-        (
-            ", ".join(f"{part:.15g}" if isinstance(part, float) else str(part) for part in label),
-            rows,
-        )
-        for label, rows in table.groupby(keys)
-    ]
 
 
 def _near_twins(column: pd.Series) -> list[str]:

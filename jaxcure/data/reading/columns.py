@@ -1,7 +1,10 @@
 """From a column of text to numbers, dates or labels."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
 
+import numpy as np
 import pandas as pd
 
 from jaxcure.data.calendars.dates import fits_format, looks_like_dates, parse_dates
@@ -43,11 +46,27 @@ def type_column(
 
 
 def as_labels(cells: pd.Series) -> pd.Series:
-    """Only a blank is missing here: NA is also Namibia, and None a kind of treatment."""
-    labels = cells.mask(cells == "")
-    if labels.str.contains("[^ -~]").any():
-        labels = labels.str.normalize("NFC").str.replace("\xa0", " ")
-    return labels.astype("category")
+    """Categories of text, in the order of their numbers if they all are numbers.
+
+    Only a blank is missing here: NA is also Namibia, and None a kind of treatment.
+    """
+    codes, levels = pd.factorize(cells)
+    text = pd.Series(levels if levels.dtype == "str" else map(as_written, levels), dtype=str)
+    if text.str.contains("[^ -~]").any():
+        text = text.str.normalize("NFC").str.replace("\xa0", " ")
+    text = text.str.strip()
+    names = pd.Index(text[text != ""].unique()).sort_values()
+    with suppress(ValueError):
+        names = names[names.astype(float).argsort(kind="stable")]
+    places = np.append(names.get_indexer(text), -1)[codes]
+    return pd.Series(pd.Categorical.from_codes(places, names), cells.index, name=cells.name)
+
+
+def as_written(value: object) -> str:
+    """A typed cell as a spreadsheet shows it."""
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def mask_codes(numbers: pd.Series, missing: Sequence[str]) -> pd.Series:

@@ -63,6 +63,15 @@ def refuse_infinities(values: pd.Series) -> None:
         refuse_cells(values[is_infinite], "is infinite; correct it or mark it as missing")
 
 
+def looks_like_code(values: pd.Series) -> np.ndarray:
+    """Which values are spelt like a code for missing, wherever they lie."""
+    numbers = values.to_numpy()
+    size = np.abs(numbers)
+    # Sifting first spares spelling a million values: a code is whole, or has a fraction of nines.
+    likely = np.unique(numbers[(size >= 9.9) & ((size % 1 == 0) | (size % 1 > 0.89))])
+    return np.isin(numbers, [value for value in likely if _CODE.fullmatch(_spelt(value))])
+
+
 def refuse_missing_codes(values: pd.Series) -> None:
     """Refuse a value such as -9999 that lies far outside the rest of its column."""
     levels = np.unique(values.to_numpy())

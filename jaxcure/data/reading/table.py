@@ -7,6 +7,7 @@ import pandas as pd
 
 from jaxcure.data.arrays import typed
 from jaxcure.data.calendars.numeric import join_date_parts, numbers_as_dates
+from jaxcure.data.choosing.names import Columns, find_columns
 from jaxcure.data.reading import sources
 from jaxcure.data.reading.cells import quoted
 from jaxcure.data.reading.columns import as_labels, mask_codes, type_column
@@ -30,6 +31,8 @@ def read_table(
     header: int | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    labels: Columns = None,
+    like: pd.DataFrame | None = None,
     strict: bool = True,
 ) -> pd.DataFrame:
     """Read delimited text (`-` is standard input), a workbook or Parquet.
@@ -46,6 +49,8 @@ def read_table(
         header: The row of column names, counted from 1, or 0 if there is none.
         sheet: The worksheet's name.
         encoding: The text's encoding.
+        labels: Columns to keep as text, exactly as written, by name or position from 1.
+        like: A table that this file continues, and whose column types it takes.
         strict: If false, a column that cannot be read stays text and is refused only when it
             is selected; `table.attrs["faults"]` says why.
     """
@@ -54,16 +59,21 @@ def read_table(
     given = [missing] if isinstance(missing, str | int | float) else missing or []
     marks = [str(mark).strip() for mark in given]
     notes: list[str] = []
-    is_default = (sep, decimal, date_format, header) == (None,) * 4
+    is_default = (sep, decimal, date_format, header) == (None,) * 4 and not labels and like is None
     source = Path(path).expanduser()
     cells, sep = _read_cells(source, sep, header, sheet, encoding, is_default, notes)
-    text = [name for name in cells if cells[name].dtype == "str"]
+    keys = find_columns(cells, labels)
+    if like is not None:
+        keys += [name for name in like if like[name].dtype.kind == "O"]
+    text = [name for name in cells if cells[name].dtype == "str" and name not in keys]
     decimal = decimal or decimal_mark((cells[name] for name in text), sep, notes)
 
     columns, faults = {}, {}
     for name, column in cells.items():
         try:
-            if name in text:
+            if name in keys:
+                columns[name] = as_labels(column)
+            elif name in text:
                 columns[name] = type_column(column, notes, decimal, date_format, marks)
             else:
                 numeric = column.dtype.kind in "fi"

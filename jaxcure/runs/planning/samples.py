@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from jaxcure.data import read_table
+from jaxcure.data.choosing.groups import split_groups
 from jaxcure.data.choosing.names import find_column, find_columns, refuse_faults
-from jaxcure.data.choosing.select import select_pair, select_series, split_groups
+from jaxcure.data.choosing.select import select_pair, select_series
 from jaxcure.data.reading.cells import quoted
 from jaxcure.errors import InputError
 from jaxcure.runs.config.file import Data, Task
@@ -26,7 +27,7 @@ class Sample(msgspec.Struct):
 
 def read(data: Data, path: Path) -> pd.DataFrame:
     options = msgspec.structs.asdict(data.read) if data.read else {}
-    return read_table(path, **options, strict=False)
+    return read_table(path, **options, labels=data.by, strict=False)
 
 
 def sample_of(task: Task, data: Data, table: pd.DataFrame) -> Sample:

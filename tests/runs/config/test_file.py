@@ -110,7 +110,8 @@ def test_any_value_gives_a_plan_or_a_one_line_refusal(project, key, value):
 
 
 def test_the_schema_follows_the_functions_that_it_feeds():
-    options = set(inspect.signature(jaxcure.read_table).parameters) - {"path", "strict"}
+    options = set(inspect.signature(jaxcure.read_table).parameters)
+    options -= {"path", "labels", "like", "strict"}
     assert set(config.Reading.__struct_fields__) == options
     assert get_args(config.Cause) == CAUSES
 
