@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from jaxcure.data.choosing.names import Columns, find_columns
-from jaxcure.data.limits import check_shape
+from jaxcure.data.limits import MAX_MAGNITUDE, check_shape
 from jaxcure.data.reading.cells import quoted, refuse_text
-from jaxcure.data.reading.columns import as_labels, type_column
-from jaxcure.data.reading.numbers import decimal_mark, refuse_infinities, refuse_missing_codes
+from jaxcure.data.reading.columns import Written, as_labels
+from jaxcure.data.reading.decimals import decimal_mark
+from jaxcure.data.reading.numbers import refuse_infinities, refuse_missing_codes
 from jaxcure.errors import InputError
 
 
@@ -48,11 +49,14 @@ def to_frame(table: Any, default_name: str = "x", labels: Columns = None) -> pd.
     return columns
 
 
-def line_up(x: Any, y: Any = None, *, keep_missing_inputs: bool = False) -> Rows:
+def line_up(
+    x: Any, y: Any = None, *, keep_missing_inputs: bool = False, any_size: bool = False
+) -> Rows:
     """Pair x and y row by row, without the incomplete rows.
 
     A lone argument is y, and its index is x: the dates of a Series, or else 0, 1, 2, ...
-    With `keep_missing_inputs`, a row stays if it has y and any one input.
+    With `keep_missing_inputs`, a row stays if it has y and any one input. Unless `any_size`,
+    numbers too large or too small to square are refused.
     """
     if y is None:
         output = to_series(x, "y")
@@ -69,7 +73,18 @@ def line_up(x: Any, y: Any = None, *, keep_missing_inputs: bool = False) -> Rows
     for column in (*(inputs[name] for name in inputs), output):
         if column.dtype.kind == "f":
             refuse_missing_codes(column)
+            if not any_size:
+                _refuse_extreme(column)
     return Rows(inputs, output, int((~complete).sum()))
+
+
+def _refuse_extreme(column: pd.Series) -> None:
+    size = np.nanmax(np.abs(column.to_numpy()), initial=0)
+    if size > MAX_MAGNITUDE or 0 < size < 1 / MAX_MAGNITUDE:
+        raise InputError(
+            f"column {quoted(column.name)} reaches {size:.1e}, outside a model's limits of "
+            f"{1 / MAX_MAGNITUDE:.0e} to {MAX_MAGNITUDE:.0e}; give it in another unit"
+        )
 
 
 def typed(column: pd.Series) -> pd.Series:
@@ -105,9 +120,13 @@ def _convert(column: pd.Series) -> pd.Series:
         raise InputError(f"column {quoted(column.name)} must have a single value in each row")
     if kind == "datetime" and (dates := column.infer_objects()).dtype.kind == "M":
         return dates
-    cells = column.astype(str).str.strip()
-    rows = cells.reset_index(drop=True)
-    return type_column(rows, [], decimal_mark([rows], "", [])).set_axis(cells.index)
+    if column.dtype == "str":
+        cells = column.str.strip()
+    else:
+        cells = column.map(lambda cell: cell.strip() if isinstance(cell, str) else cell)
+    written = Written(cells.reset_index(drop=True))
+    decimal = decimal_mark([written.without(float)[0]], "", [])
+    return written.convert(decimal or ".", []).set_axis(column.index)
 
 
 def _as_frame(values: Any, name: str) -> pd.DataFrame:

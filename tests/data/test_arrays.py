@@ -113,3 +113,9 @@ def test_a_code_for_missing_is_never_data(code, low, high, dtype):
 )
 def test_ordinary_nines_and_outliers_are_data(y):
     assert line_up(y).y.tolist() == list(y)
+
+
+@pytest.mark.parametrize("size", [1e-168, 1e200])
+def test_numbers_that_cannot_be_squared_are_refused(size):
+    with pytest.raises(InputError, match="another unit"):
+        line_up([size, 2 * size])

@@ -1,193 +1,168 @@
 """Dates from text. A column has one format; no row is ever guessed at on its own."""
 
-import re
-from contextlib import suppress
 from datetime import date
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from jaxcure.data.reading.cells import (
-    CLOCK,
-    DATE_LIKE,
-    MONTH,
-    MONTHS,
-    WEEKDAY,
-    matches,
-    quoted,
-    refuse_cells,
-    spread,
-)
-from jaxcure.errors import InputError
+from jaxcure.data.calendars.formats import Formats, digit_count, formats_of, parse
+from jaxcure.data.calendars.names import names_time
+from jaxcure.data.calendars.spellings import respell
+from jaxcure.data.reading.cells import is_date, matches, quoted, refuse_cells, replaced, spread
 
-_ISO = r"\d{4}-\d\d?(?:-\d\d?(?:[t ].*)?)?|\d{8}t.*"
-_TIME = re.compile(rf"({CLOCK})( ?[ap]m)?( ?(?:z|[-+]\d\d:?(?:\d\d)?))?$", re.IGNORECASE)
-_OFFSET = r":\d\d(?:\.\d+)?(?: ?[APap][Mm])? ?(?:Z|[-+]\d\d:?(?:\d\d)?)$"
-_ZONES = {"UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
-_ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-
-# Spellings that strptime has no code for: (a sign of the spelling, [(pattern, replacement)]).
-_REWRITES = (
-    (r"^q\d", [(r"^q(\d)[-/ ]?(\d{4})$", r"\2Q\1")]),
-    (r"q\d", [(rf"[- ]?q0?{quarter + 1}$", f"-{3 * quarter + 1:02}") for quarter in range(4)]),
-    (r"\d{4}[- ]?m\d", [(r"[- ]?m", "-")]),
-    (r"\d[- ]?w\d", [(r"[- ]?w(\d+)$", r"-W\1-1")]),
-    (rf"^{WEEKDAY}", [(rf"^{WEEKDAY},? ", "")]),
-    (MONTH, [(rf"({'|'.join(MONTHS)})[a-z]*\.?", r"\1"), (r"(\d)(?:st|nd|rd|th)\b", r"\1")]),
-    (r"\d ?[a-z]{3,4}$", [(f" ?{zone}$", f"{hours:+03}:00") for zone, hours in _ZONES.items()]),
-)
+_NEARLY_ALL = 0.9
+_PERIOD_NAMES = {"%q": "quarter", "%V": "week"}
 
 
 def looks_like_dates(cells: pd.Series) -> bool:
     """Whether most cells are shaped like dates and, unlike age groups, many do parse as dates."""
-    sample = spread(cells).dropna()
-    if sample.empty or matches(sample, DATE_LIKE).mean() <= 0.5:
+    sample = spread(cells, 100).dropna()
+    if sample.empty or is_date(sample).mean() <= 0.5:
         return False
-    text = _respell(sample)
-    return _parse(text, _best_formats(text)[0]).notna().mean() > 0.3
+    text = respell(spread(cells).dropna())
+    return any(share_fitting(text, form) > 0.3 for form in _suggested(text))
 
 
-def parse_dates(cells: pd.Series, notes: list[str], date_format: str | None = None) -> pd.Series:
-    """The cells as datetime64, in `date_format` or else in the one format that fits them all."""
-    written = cells.dropna()
-    text = written if date_format else _respell(written)
-    formats = [date_format] if date_format else _best_formats(spread(text))
-    readings = {form: _parse(text, form) for form in formats}
-    failed = min((dates.isna() for dates in readings.values()), key=np.sum)
-    like = f"in the format {date_format}" if date_format else "in a format that fits the column"
-    refuse_cells(written[failed], f"is not a date {like}; correct it, or pass --date-format")
+def parse_dates(
+    cells: pd.Series, notes: list[str], date_format: str | None = None, latest: int | None = None
+) -> pd.Series:
+    """The cells as datetime64, in `date_format` or else in the one format that fits them all.
 
-    readings = {form: dates for form, dates in readings.items() if dates.notna().all()}
-    form = _settle(readings, written, notes)
-    dates = readings[form]
-    if "%y" in form:
-        if not date_format and "%d" not in form:
-            _refuse_days_as_years(dates, written)
-        dates = _choose_century(dates)
-        first, last = dates.min().year, dates.max().year
-        notes.append(f"read the two-digit years in {quoted(cells.name)} as {first} to {last}")
-    return dates.reindex(cells.index)
-
-
-def fits_format(cells: pd.Series, date_format: str) -> bool:
-    """Whether `date_format` is meant for this column."""
-    sample = spread(cells).dropna()
-    return len(sample) > 0 and _parse(sample, date_format).notna().mean() > 0.5
-
-
-def _respell(cells: pd.Series) -> pd.Series:
-    sample = spread(cells, 50)
-    for sign, rewrites in _REWRITES:
-        if sample.str.contains(sign, case=False).any():
-            for pattern, replacement in rewrites:
-                cells = cells.str.replace(f"(?i){pattern}", replacement, regex=True)
-    if matches(sample, r"\d{4}[-/]\d\d").all() and _are_split_years(sample):
-        return cells.str.replace(r"^(\d{4})[-/]\d\d$", r"\1-01", regex=True)
-    clocks = sample.str.extract(f" ({CLOCK})$")[0].dropna()
-    if len(clocks) and not matches(sample, _ISO).all():  # spreadsheets leave out midnight
-        midnight = " " + re.sub(r"\d", "0", clocks.iloc[0])
-        timed = cells.str.contains(":", regex=False)
-        return cells if timed.all() else cells.where(timed, cells + midnight)
-    return cells
-
-
-def _are_split_years(cells: pd.Series) -> bool:
-    """2000-01, 2001-02 are financial years, not months."""
-    start, end = cells.str[:4].astype(int), cells.str[5:].astype(int)
-    return start.nunique() > 1 and ((start + 1) % 100 == end).all()
-
-
-def _best_formats(sample: pd.Series) -> list[str]:
-    """Of the formats that a few cells suggest, those that fit the most of the sample."""
-    formats = dict.fromkeys(form for cell in spread(sample, 9) for form in _formats_of(cell))
-    fits = {form: _parse(sample, form).notna().sum() for form in formats or ["ISO8601"]}
-    return [form for form, count in fits.items() if count == max(fits.values())]
-
-
-def _formats_of(cell: str) -> list[str]:
-    """Every format that a date written like this one could have."""
-    if re.fullmatch(_ISO, cell, re.IGNORECASE):
-        return ["ISO8601"]
-    if "-W" in cell:
-        return ["%G-W%V-%u"]
-    day, time = cell.replace("%", ""), ""
-    if clock := _TIME.search(day):
-        digits, half, zone = (part or "" for part in clock.groups())
-        day = day[: clock.start()]
-        time = ("%I" if half else "%H") + ":%M" + ":%S" * (digits.count(":") - 1)
-        time += ".%f" * ("." in digits) + re.sub(r"\S+", "%p", half) + re.sub(r"\S+", "%z", zone)
-    day, named = re.subn(MONTH, "%b", day, count=1, flags=re.IGNORECASE)
-    fields = re.findall(r"\d+", day)
-    if not fields or named + len(fields) not in (2, 3):
-        return []
-    if len(fields[0]) > 2:
-        orders = ["Ymd"]
-    elif named + len(fields) == 2:
-        orders = ["mY"]
+    The result's `attrs["format"]` is the format. Two-digit years start by the year `latest`.
+    """
+    if date_format:
+        text, form = as_given(cells, date_format)
+        dates = settle(cells, text, [form], notes)
     else:
-        orders = ["dmY"] if named or "." in day else ["dmY", "mdY"]
-    if all(len(field) <= 2 for field in fields):
-        year_first = ["ymd"] if "-" in day and len(fields) == 3 else []
-        orders = [order.replace("Y", "y") for order in orders] + year_first
-    template = re.sub(r"\d+", "%{}", re.sub("[{}]", "", day)) + time
-    return [template.format(*(order.replace("m", "") if named else order)) for order in orders]
+        text = respell(cells)
+        formats = _suggested(text) or {"ISO8601": True}
+        dates = settle(cells, text, contenders(text, formats) or [next(iter(formats))], notes)
+        if "%y" in (form := dates.attrs["format"]) and not ("%d" in form or "%q" in form):
+            _refuse_days_as_years(dates, cells)
+    return with_century(dates, notes, latest)
 
 
-def _parse(text: pd.Series, form: str) -> pd.Series:
-    """NaT where a cell does not fit. Offsets that change with the clocks give UTC."""
-    if form == "ISO8601":
-        with suppress(pa.ArrowInvalid):  # several times faster, for whole dates without a zone
-            dates = pa.array(text).cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
-            return pd.Series(dates, text.index, name=text.name)
-    # pandas would take "now", "today" and, as ISO, a bare year among full dates.
-    loose = text.str.len() < 6 if form == "ISO8601" else text.isin(["now", "today"])
-    text = text.mask(loose) if loose.any() else text
-    try:
-        return pd.to_datetime(text, format=form, errors="coerce")
-    except (ValueError, re.error) as error:
-        zoned = text.str.contains(_OFFSET)
-        if "utc=True" not in str(error):
-            raise InputError(f"{quoted(form)} is not a date format: {error}") from error
-        return pd.to_datetime(text.where(zoned), format=form, errors="coerce", utc=True)
+def as_given(cells: pd.Series, form: str) -> tuple[pd.Series, str]:
+    """The cells as written, or else respelt, whichever suits the format, and the format."""
+    if digit_count(form):
+        return cells, form
+    if "%y" in form and "%f" not in form:  # strptime wants two digits
+        cells = replaced(cells, r"\b(\d)\b", r"0\1")
+    sample, short = spread(cells).dropna(), form.replace("%B", "%b")
+    if share_fitting(respell(sample), short) > share_fitting(sample, form):
+        return respell(cells), short
+    return cells, form
 
 
-def _settle(readings: dict[str, pd.Series], cells: pd.Series, notes: list[str]) -> str:
-    """Where day-first and month-first both fit, only clearly regular spacing decides."""
-    form, dates = next(iter(readings.items()))
-    differ = [cells[other != dates] for other in readings.values() if not other.equals(dates)]
-    if not differ:
-        return form
-    evenness = {form: _evenness(dates) for form, dates in readings.items()}
-    best, second, *_ = sorted(evenness, key=evenness.__getitem__, reverse=True)
-    if evenness[best] < 0.6 or evenness[second] > 0.2 * evenness[best]:
-        choices = " or ".join(f"--date-format {form!r}" for form in readings)
-        refuse_cells(differ[0], f"is ambiguous, day-first or month-first; pass {choices}")
-    notes.append(f"read {quoted(cells.name)} as {best}, the only format that spaces it evenly")
-    return best
+def share_fitting(text: pd.Series, form: str) -> float:
+    sample = spread(text).dropna()
+    return parse(sample, form).notna().mean() if len(sample) else 0.0
 
 
-def _evenness(dates: pd.Series) -> float:
+def contenders(text: pd.Series, formats: Formats) -> list[str]:
+    """The usual formats that fit best, and any rare one that makes better sense of the column."""
+    fits = {form: share_fitting(text, form) for form in formats}
+    for code, period in _PERIOD_NAMES.items():
+        named = [form for form in formats if code in form and fits[form] > _NEARLY_ALL]
+        if named and names_time(text.name, period) and not names_time(text.name, "month"):
+            return named
+    best = max((fits[form] for form in formats if formats[form]), default=0)
+    usual = [form for form in formats if formats[form] and fits[form] >= _NEARLY_ALL * best > 0]
+    rare = [form for form in formats if not formats[form] and fits[form] == 1]
+    if names_time(text.name, "month"):
+        rare = [form for form in rare if "%m" in form]
+    if not rare:
+        return usual
+    head = text.iloc[:5000].dropna().drop_duplicates()
+    rivals = [parse(head, form) for form in usual if best > _NEARLY_ALL]
+    return usual + [form for form in rare if _outdoes(parse(head, form), form, rivals)]
+
+
+def settle(cells: pd.Series, text: pd.Series, formats: list[str], notes: list[str]) -> pd.Series:
+    """The dates in one of the formats. Where several fit, only clearly even spacing decides."""
+    readings = {form: parse(text, form) for form in formats}
+    failures = {form: dates.isna() & cells.notna() for form, dates in readings.items()}
+    form = min(formats, key=lambda form: failures[form].sum())
+    others = [other for other in formats if not readings[other].equals(readings[form])]
+    # A format that a few cells fail counts too: a typo must not turn months into days.
+    close = [other for other in others if failures[other].mean() < 1 - _NEARLY_ALL]
+    spacing = {other: evenness(readings[other]) for other in [form, *close] if close}
+    best = max(spacing, key=spacing.__getitem__, default=form)
+    rivals = [other for other in others if not failures[other].any()]
+    # 2015-01 to 2015-04 are even as quarters, but may well be four months of each year.
+    is_padded = "%q" in best and matches(spread(text), r"(?:.*\D)?0\d(?:\D.*)?").any()
+    is_clear = all(_is_evener(spacing[best], spacing[other]) for other in {*spacing} - {best})
+    if close and is_clear and not is_padded:
+        form, rivals = best, []
+        notes.append(f"read {quoted(cells.name)} as {form}, the only format that spaces it evenly")
+    like = "in the format " + form.replace("ISO8601", "ISO 8601")
+    refuse_cells(cells[failures[form]], f"is not a date {like}; correct it, or pass --date-format")
+    if rivals:
+        choices = " or ".join(f"--date-format {other!r}" for other in (form, *rivals))
+        differ = (readings[rivals[0]] != readings[form]) & cells.notna()
+        refuse_cells(cells[differ], f"is ambiguous; pass {choices}")
+    readings[form].attrs = {"format": form}
+    return readings[form]
+
+
+def with_century(dates: pd.Series, notes: list[str], latest: int | None) -> pd.Series:
+    if "%y" not in (form := dates.attrs["format"]) or dates.isna().all():
+        return dates
+    dates = _choose_century(dates, latest or date.today().year + 1)
+    first, last = dates.min().year, dates.max().year
+    notes.append(f"read the two-digit years in {quoted(dates.name)} as {first} to {last}")
+    dates.attrs = {"format": form}
+    return dates
+
+
+def evenness(dates: pd.Series) -> float:
     """Near 1 for a full regular grid, near 0 for bursts with long gaps between."""
-    gaps = dates.drop_duplicates().sort_values().diff().dropna()
-    return min(gaps.median() / gaps.mean(), 1.0) if len(gaps) >= 4 else 0.0
+    gaps = np.diff(np.unique(pd.DatetimeIndex(dates.dropna()).asi8))
+    return min(np.quantile(gaps, 0.35) / gaps.mean(), 1.0) if len(gaps) >= 4 else 0.0
+
+
+def is_ordered(values: pd.Series) -> bool:
+    known = values.dropna()
+    return known.is_monotonic_increasing or known.is_monotonic_decreasing
+
+
+def _suggested(text: pd.Series) -> Formats:
+    cells = spread(spread(text).dropna(), 9)
+    return {form: usual for cell in cells for form, usual in formats_of(cell).items()}
+
+
+def _outdoes(dates: pd.Series, form: str, rivals: list[pd.Series]) -> bool:
+    """Whether a rare reading is even where its rivals are not, or in order where they are not."""
+    even = evenness(dates)
+    if "%V" in form and not rivals:  # a thirteenth month is a typo, not a week
+        return even >= 0.6 and dates.dt.isocalendar().week.max() > 13
+    if even >= 0.6 and all(_is_evener(even, evenness(rival)) for rival in rivals):
+        return True
+    in_order = "%d" in form and len(dates) >= (8 if rivals else 1) and is_ordered(dates)
+    return in_order and not any(map(is_ordered, rivals))
+
+
+def _is_evener(evenness: float, other: float) -> bool:
+    return evenness >= 0.6 and other <= evenness * (0.4 if evenness > 0.95 else 0.2)
 
 
 def _refuse_days_as_years(dates: pd.Series, cells: pd.Series) -> None:
     """Jan-02, Feb-02 are months of 2002, but Jan-02, Jan-03 are more likely days."""
-    steps = dates.drop_duplicates()
+    steps = dates.dropna().drop_duplicates()
     same_month = (steps.dt.month.diff() == 0).mean() > 0.5
     if same_month and (steps.dt.year % 100).between(1, 31).all():
-        refuse_cells(cells, "may be a day without a year; add the year, or pass --date-format")
+        refuse_cells(
+            cells.dropna(), "may be a day without a year; add the year, or pass --date-format"
+        )
 
 
-def _choose_century(dates: pd.Series) -> pd.Series:
-    """Keep two-digit years in one unbroken stretch that starts by next year."""
+def _choose_century(dates: pd.Series, latest: int) -> pd.Series:
+    """Keep two-digit years in one unbroken stretch that starts by the year `latest`."""
     short = dates.dt.year % 100
-    seen = np.unique(short)
+    seen = np.unique(short.dropna())
     first = seen[np.argmax(np.diff(seen, prepend=seen[-1] - 100))]
-    start = first + (2000 if 2000 + first <= date.today().year + 1 else 1900)
+    start = latest - (latest - first) % 100
     shift = start + (short - first) % 100 - dates.dt.year
-    for years in np.unique(shift[shift != 0]):
+    for years in np.unique(shift[shift != 0].dropna()):
         dates = dates.mask(shift == years, dates + pd.DateOffset(years=int(years)))
     return dates

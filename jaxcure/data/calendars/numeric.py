@@ -1,104 +1,99 @@
-"""Dates that a file holds as numbers, or spreads over several columns."""
+"""Dates that look like numbers: 20240131, 202401, 01.2024, Unix times and spreadsheet days."""
 
 import re
 
 import pandas as pd
 
-from jaxcure.data.reading.cells import CLOCK, MONTHS, matches, quoted, refuse_cells, spread
+from jaxcure.data.calendars.dates import contenders, evenness, is_ordered, settle, with_century
+from jaxcure.data.calendars.formats import Formats, digit_count, parse
+from jaxcure.data.calendars.names import DATE, DAY, is_called
+from jaxcure.data.calendars.names import names_time as names_time
+from jaxcure.data.reading.cells import as_text, matches, quoted, spread
 
-_DATE_NAME = r"date|datum|fecha|day|month|period|time|timestamp|datetime|epoch|ds|dt|ts|y+m+d*"
-_TIME_NAME = rf"{_DATE_NAME}|year|yr|jahr|année|año|week|quarter|hour|t"
-_PARTS = {
-    "year": "year|yr|yyyy|jahr|année|año",
-    "quarter": "quarter|qtr",
-    "month": "month|mon|mo|mm|monat|mois|mes",
-    "day": "day|dy|dd|tag|jour|día",
-    "hour": "hour|hr|hh",
-    "minute": "minute",
+_YEAR = r"(?:1[89]|2[01])\d\d"
+_SHAPES: dict[str, Formats] = {
+    rf"{_YEAR}\d": {"%Y%q": False},
+    rf"{_YEAR}\d\d": {"%Y%m": True, "%G%V": False},
+    rf"{_YEAR}\d{{3}}": {"%Y%j": False},
+    rf"{_YEAR}\d{{4}}": {"%Y%m%d": True},
+    rf"{_YEAR}\d{{6}}": {"%Y%m%d%H": True},
+    rf"{_YEAR}\d{{8}}": {"%Y%m%d%H%M": True},
+    rf"{_YEAR}\d{{10}}": {"%Y%m%d%H%M%S": True},
+    rf"{_YEAR}\.\d\d?": {"%Y.%m": True, "%Y.%q": False, "%G.%V": False},
+    r"\d\d?\.(?:1[89]|2[01]?)\d{0,2}": {"%m.%Y": True, "%V.%G": False},
 }
+# So many numbers fit these that the column must be called a date.
+_LOOSE_SHAPES: dict[str, Formats] = {
+    r"\d{5,6}": {"%y%m%d": False, "%d%m%y": False, "%m%d%y": False},
+    rf"\d{{3,4}}{_YEAR}": {"%d%m%Y": False, "%m%d%Y": False},
+}
+_UNIX = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
-def names_time(name: object, words: str = _TIME_NAME) -> bool:
-    """Whether a column's name has a word for time in it."""
-    return any(re.fullmatch(words, word) for word in re.findall(r"[^\W\d_]+", str(name).lower()))
-
-
-def numbers_as_dates(numbers: pd.Series, leading: bool, notes: list[str]) -> pd.Series:
-    """Dates, where the numbers are 20240131, 202401, 2024.01, Unix times or spreadsheet days."""
-    name, known = numbers.name, numbers.dropna()
-    named = names_time(name, _DATE_NAME)
-    ordered = known.is_monotonic_increasing or known.is_monotonic_decreasing
-    if known.empty or not (named or (leading and ordered and len(known) > 12)):
-        return numbers
-    low, high = known.min(), known.max()
-    dates = None
-    for scale, form, size in ((1, "%Y%m%d", 1e4), (1, "%Y%m", 100), (100, "%Y%m", 100)):
-        digits = (known * scale).round(6)
-        if 1800 * size < low * scale <= high * scale < 2200 * size and (digits % 1 == 0).all():
-            found = pd.to_datetime(digits.astype(int).astype(str), format=form, errors="coerce")
-            if found.notna().all() and (named or found.dt.month.nunique() > 1):
-                dates = found
-    stamped = names_time(name, "date|timestamp|datetime|epoch" + "|time|dt|ts" * ordered)
-    for unit, size in (("s", 1), ("ms", 1e3), ("us", 1e6), ("ns", 1e9)):
-        if stamped and 3e8 * size < low <= high < 4e9 * size:
-            dates = pd.to_datetime(known, unit=unit).dt.round("us").dt.as_unit("us")
-    if str(name).lower() in ("date", "datetime") and 15_000 < low <= high < 60_000:
-        dates = pd.to_datetime(known, unit="D", origin="1899-12-30").dt.round("s").dt.as_unit("us")
-    if dates is None:
-        return numbers
-    notes.append(f"read {quoted(name)} as dates: {known.iloc[0]:.15g} is {dates.iloc[0]}")
-    return dates.reindex(numbers.index)
-
-
-def join_date_parts(table: pd.DataFrame) -> tuple[pd.Series, list[str]] | None:
-    """One date from year and month columns, or from a day and a time, and the columns used."""
-    days = [name for name in table if table[name].dtype.kind == "M"]
-    if days:
-        return _add_clock(table, days[0])
-    found = {
-        part: name
-        for part, words in _PARTS.items()
-        for name in table
-        if re.fullmatch(words, name.lower())
+def digits_as_dates(column: pd.Series, leading: bool, notes: list[str]) -> pd.Series | None:
+    """Dates from a column of text or numbers, if its name, its order or its spacing says so."""
+    head = column.iloc[:20].dropna()
+    few = [str(cell).removesuffix(".0") for cell in head.tolist()]
+    shapes = _SHAPES | (_LOOSE_SHAPES if is_called(column.name, DAY) else {})
+    formats = {
+        form: usual
+        for shape, own in shapes.items()
+        if sum(bool(re.fullmatch(shape, cell)) for cell in few) > 0.7 * len(few)
+        for form, usual in own.items()
     }
-    if "month" in found:
-        found.pop("quarter", None)
-    parts = {part: _part_numbers(table[name]) for part, name in found.items()}
-    if "quarter" in parts:
-        parts["month"] = 3 * parts.pop("quarter") - 2
-    for part in ("day", "hour", "minute"):
-        if part in parts and parts[part].isna().all():  # such as days of the week
-            del parts[part], found[part]
-    if not ({"year", "month"} <= {*parts} and parts["year"].median() >= 1000):
+    named = is_called(column.name, DATE)
+    if not formats or not _likely_formats(as_text(column.iloc[:5000]), formats, named, leading):
         return None
-    if not 1 <= parts["month"].median() <= 12:
+    text = as_text(column)
+    if not (likely := _likely_formats(text, formats, named, leading)):
         return None
-    given = table[list(found.values())].dropna()
-    dates = pd.to_datetime(pd.DataFrame({"day": 1, **parts}).loc[given.index], errors="coerce")
-    if dates.hasnans:
-        bad = given[dates.isna()].astype(str).agg(" ".join, axis=1).str.replace(".0", "")
-        refuse_cells(bad.rename(", ".join(given)), "is not a date")
-    return dates.dt.as_unit("us").reindex(table.index), list(given)
+    return _noted(with_century(settle(text, text, likely, notes), notes, None), few[0], notes)
 
 
-def _part_numbers(column: pd.Series) -> pd.Series:
-    """Numbers from 3, 'March', 'M03' or 'Q1'."""
-    if column.dtype.kind == "f":
-        return column
-    text = column.astype(str).str.lower()
-    by_name = text.str[:3].map({month: number for number, month in enumerate(MONTHS, 1)})
-    return by_name.fillna(pd.to_numeric(text.str.lstrip("mq"), errors="coerce")).astype(float)
+def counts_as_dates(
+    numbers: pd.Series, notes: list[str], is_date: bool = False
+) -> pd.Series | None:
+    """Dates from Unix times or a spreadsheet's day numbers, if the column's name says so."""
+    stamped = is_date or is_called(numbers.name, f"{DAY}|timestamp|datetime|epoch")
+    if not (stamped or (is_called(numbers.name, "time|dt|ts") and is_ordered(numbers))):
+        return None
+    low, high, dates = numbers.min(), numbers.max(), None
+    for unit, size in _UNIX.items():
+        if 3e8 * size < low <= high < 4e9 * size:
+            dates = pd.to_datetime(numbers, unit=unit).dt.round("us")
+    if (
+        stamped
+        and 15_000 < low <= high < 60_000
+        and (is_date or is_called(numbers.name, f"{DAY}|datetime"))
+    ):
+        dates = pd.to_datetime(numbers, unit="D", origin="1899-12-30").dt.round("s")
+    if dates is None:
+        return None
+    return _noted(dates.dt.as_unit("us"), f"{numbers.dropna().iloc[0]:.15g}", notes)
 
 
-def _add_clock(table: pd.DataFrame, day: str) -> tuple[pd.Series, list[str]] | None:
-    for name in table.select_dtypes("category"):
-        sample = spread(table[name]).dropna().astype(str)
-        is_clock = names_time(name, "time|hour|zeit|uhrzeit|heure|hora") and len(sample) > 0
-        if is_clock and matches(sample, f"{CLOCK}(?: ?[ap]m)?").all():
-            if table[day].dropna().is_unique or (table[day].dt.hour > 0).any():
-                return None
-            text = table[name].dropna().astype(str)
-            clock = pd.to_datetime(text, format="mixed", errors="coerce")
-            refuse_cells(text[clock.isna()], "is not a time of day")
-            return table[day] + (clock - clock.dt.normalize()), [day, name]
-    return None
+def _likely_formats(text: pd.Series, formats: Formats, named: bool, leading: bool) -> list[str]:
+    def is_likely(form: str) -> bool:
+        sample = spread(text).dropna()
+        dates = parse(sample, form)
+        if dates.notna().mean() <= 0.9 or matches(sample, r"[\d.]+").mean() <= 0.9:
+            return False
+        has_point = "." in form  # as decimal years and exchange rates have
+        if named and not has_point:
+            return True
+        dates = parse(text.dropna(), form)
+        if dates.hasnans or dates.dt.day_of_year.nunique() == 1:
+            return False
+        if named and (evenness(dates) >= 0.6 or matches(sample, r"0\d\..*|.*\.0\d").any()):
+            return True
+        if leading and formats[form] and len(dates) > 12 and is_ordered(dates):
+            return dates.dt.month.nunique() > 1 or digit_count(form) > 7
+        spans_years = dates.max() - dates.min() > pd.Timedelta(days=365)
+        return dates.nunique() > 12 and spans_years and evenness(dates) > 0.9
+
+    return list(filter(is_likely, contenders(text, formats)))
+
+
+def _noted(dates: pd.Series, first: str, notes: list[str]) -> pd.Series:
+    notes.append(f"read {quoted(dates.name)} as dates: {first} is {dates.dropna().iloc[0]}")
+    return dates

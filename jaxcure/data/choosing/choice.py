@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from jaxcure.data.calendars.numeric import names_time
+from jaxcure.data.calendars.names import names_time
 from jaxcure.data.choosing.names import joined, listing
 from jaxcure.data.reading.cells import refuse_text
 from jaxcure.errors import InputError
@@ -148,4 +148,4 @@ def _is_row_label(table: pd.DataFrame, name: str) -> bool:
     if name == "column 1" and column.dtype.kind == "f":
         counts = column.iloc[0] in (0, 1) and (column.diff().iloc[1:] == 1).all()
         return counts or ("column 2" not in table and (column % 1 == 0).all() and column.is_unique)
-    return name.lower() in _ROW_LABELS and column.is_unique
+    return name.lower() in _ROW_LABELS and column.dtype.kind != "M" and column.is_unique

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from jaxcure.data.choosing.names import find_column, joined
-from jaxcure.data.reading.cells import counted, quoted
-from jaxcure.data.reading.columns import as_written
+from jaxcure.data.reading.cells import as_written, counted, quoted
 from jaxcure.errors import InputError
 
 

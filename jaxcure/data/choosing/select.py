@@ -72,7 +72,7 @@ def select_pair(
         notes.append(f"x is {joined(xs)} and y is {joined(ys)}")
     _refuse_unusable(table, xs + ys, numeric=xs + ys)
     kept = _stretch(table, xs, since, until, notes)
-    rows = line_up(kept[xs], kept[ys[0]])
+    rows = line_up(kept[xs], kept[ys[0]], any_size=True)
     notes += _dropped(rows.dropped)
     return Pair(rows.x[xs[0]], rows.y, tuple(notes), len(table) - len(rows.y))
 

@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from jaxcure.data.calendars.numeric import names_time
+from jaxcure.data.calendars.names import names_time
 from jaxcure.data.reading.cells import quoted
 from jaxcure.errors import InputError
 

@@ -1,48 +1,110 @@
-"""From a column of text to numbers, dates or labels."""
+"""From a column of cells to numbers, dates or labels."""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import date
 
 import numpy as np
 import pandas as pd
 
-from jaxcure.data.calendars.dates import fits_format, looks_like_dates, parse_dates
-from jaxcure.data.reading.cells import is_missing, is_number, refuse_cells, spread
-from jaxcure.data.reading.numbers import parse_numbers, refuse_infinities
+from jaxcure.data.calendars.dates import looks_like_dates, parse_dates
+from jaxcure.data.calendars.names import names_time
+from jaxcure.data.reading.cells import (
+    as_text,
+    as_written,
+    is_missing,
+    is_number,
+    matches,
+    refuse_cells,
+    spread,
+)
+from jaxcure.data.reading.numbers import parse_numbers, refuse_infinities, refuse_mixed_currencies
 
 _TRUTH = {"false": 0.0, "true": 1.0}
+_KEY_NAMES = "id|code|key|zip|zipcode|postcode|postal|plz|fips|sku|account|no|nr|number"
 
 
-def type_column(
-    cells: pd.Series,
-    notes: list[str],
-    decimal: str = ".",
-    date_format: str | None = None,
-    missing: Sequence[str] = (),
-) -> pd.Series:
-    """Give a column the type that most of its cells have, and refuse a cell of another."""
-    if missing:
-        cells = cells.mask(cells.str.lower().isin([mark.lower() for mark in missing]))
-    absent = is_missing(cells)
-    filled = cells.mask(absent) if absent.any() else cells
-    sample = spread(filled if absent.mean() < 0.5 else filled.dropna()).dropna()
-    if date_format and fits_format(sample, date_format):
-        return parse_dates(filled, notes, date_format)
-    if looks_like_dates(sample):
-        return parse_dates(filled, notes)
-    if sample.empty or is_number(sample).mean() >= 0.5:
-        numbers = parse_numbers(filled, decimal)
+class Written:
+    """A column of text, perhaps among typed cells, which keep their values."""
+
+    def __init__(self, cells: pd.Series, missing: Sequence[str] = ()) -> None:
+        self._cells, self._missing = cells, missing
+        text = as_text(cells)
+        if missing:
+            text = text.mask(text.str.lower().isin([mark.lower() for mark in missing]))
+        self._labels, absent = text, is_missing(text)
+        self.text = text.mask(absent) if absent.any() else text
+        """Every cell as text, or NaN where it is missing."""
+        self.sample = spread(self.text if absent.mean() < 0.5 else self.text.dropna()).dropna()
+
+    def without(self, kind: type) -> tuple[pd.Series, pd.Series | None]:
+        """The text of the cells that are not of this type, and those that are, if any."""
+        if self._cells.dtype != object:
+            return self.text, None
+        is_kind = self._cells.map(lambda cell: isinstance(cell, kind) and type(cell) is not bool)
+        is_kind &= self.text.notna()
+        return self.text.mask(is_kind), self._cells.where(is_kind) if is_kind.any() else None
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.sample.empty or is_number(self.sample).mean() >= 0.5
+
+    def convert(self, decimal: str, notes: list[str]) -> pd.Series:
+        """Give the column the type that most of its cells have, and refuse a cell of another."""
+        return self.dates(notes) if looks_like_dates(self.sample) else self.undated(decimal)
+
+    def undated(self, decimal: str) -> pd.Series:
+        if self.is_numeric and not self._are_codes():
+            return self.numbers(decimal)
+        if all(cells.str.lower().isin(_TRUTH).all() for cells in (self.sample, self.text.dropna())):
+            return self.numbers(decimal)
+        return as_labels(self._labels)
+
+    def numbers(self, decimal: str) -> pd.Series:
+        text, stored = self.without(float | int)  # type: ignore[arg-type]
+        if len(self.sample) and self.sample.iloc[0].lower() in _TRUTH:
+            numbers = text.str.lower().map(_TRUTH).astype(float)
+        else:
+            numbers = parse_numbers(text, decimal)
         refuse_cells(
-            filled[numbers.isna() & ~absent],
+            text[numbers.isna() & text.notna()],
             "is not a number; correct it, or mark it as missing with --missing",
         )
-        numbers = mask_codes(numbers, missing)
+        refuse_mixed_currencies(text)
+        if stored is not None:
+            problem = "is text, and the numbers beside it may be fractions; make it a number"
+            refuse_cells(text[matches(text, ".*%.?")], problem)
+            numbers = numbers.where(text.notna(), stored.astype(float))
+        numbers = mask_codes(numbers, self._missing)
         refuse_infinities(numbers)
         return numbers
-    if sample.str.lower().isin(_TRUTH).all() and filled.dropna().str.lower().isin(_TRUTH).all():
-        return filled.str.lower().map(_TRUTH).astype(float)
-    return as_labels(cells)
+
+    def dates(
+        self, notes: list[str], date_format: str | None = None, latest: int | None = None
+    ) -> pd.Series:
+        text, stored = self.without(date)
+        if stored is None:
+            return parse_dates(text, notes, date_format, latest)
+        if text.isna().all() or (not date_format and matches(text.dropna(), r"\d{4}-.*").all()):
+            return parse_dates(self.text, notes)
+        typed, read = pd.to_datetime(stored), parse_dates(text, notes, date_format, latest)
+        if typed.dt.day.max() <= 12 < read.dt.day.min() and typed.dt.day.nunique() > 1:
+            problem = "is text among dates whose day and month the spreadsheet may have swapped"
+            refuse_cells(text.dropna(), f"{problem}; import the original file instead")
+        return read.dt.as_unit("us").where(text.notna(), typed.dt.as_unit("us"))
+
+    def _are_codes(self) -> bool:
+        """Whether digits would lose something as numbers, as 01234 and long accounts do."""
+        if names_time(self.text.name):
+            return False
+        is_key = names_time(self.text.name, _KEY_NAMES)
+        if is_key and matches(self.sample, r"0\d+|\d{16,}").any():
+            return True
+        if not matches(self.sample, r"0\d+|\d{16,}").any():
+            return False
+        levels = self.text.dropna().drop_duplicates()
+        digits = levels[matches(levels, r"\d{1,300}")]
+        return len(digits) >= len(levels) / 2 and digits.astype(float).duplicated().any()
 
 
 def as_labels(cells: pd.Series) -> pd.Series:
@@ -60,13 +122,6 @@ def as_labels(cells: pd.Series) -> pd.Series:
         names = names[names.astype(float).argsort(kind="stable")]
     places = np.append(names.get_indexer(text), -1)[codes]
     return pd.Series(pd.Categorical.from_codes(places, names), cells.index, name=cells.name)
-
-
-def as_written(value: object) -> str:
-    """A typed cell as a spreadsheet shows it."""
-    if isinstance(value, datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def mask_codes(numbers: pd.Series, missing: Sequence[str]) -> pd.Series:

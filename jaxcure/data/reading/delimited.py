@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
+from collections.abc import Collection
 from itertools import islice
 
 import numpy as np
@@ -11,20 +13,28 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from jaxcure.data.calendars.months import in_english
 from jaxcure.data.limits import MAX_COLUMNS, check_shape
 from jaxcure.data.reading.cells import CLOCK, DATE_LIKE, NUMBER_LIKE
 from jaxcure.errors import InputError
 
 SPACES = " "
 _NAMED = {"tab": "\t", "\\t": "\t", "space": SPACES}
+_SEPARATORS = ("\t", ";", "|", ",", SPACES)
 _SAMPLE_LINES = 1000
 # A quoted text, a comment's first word, and a date with its time each stay one cell.
 _SPACED_CELL = re.compile(rf'"[^"]*"|^#\s*\S+|\d+[-/.]\d+[-/.]\d+ {CLOCK}\S*|\S+')
-_VALUE = re.compile(f"(?!.*[\\d,] +\\d(?!\\d\\d\\b))(?:{NUMBER_LIKE})|{DATE_LIKE}", re.IGNORECASE)
+_NUMBER = re.compile(rf"(?!.*[\d,] +\d(?!\d\d\b))(?:{NUMBER_LIKE})", re.IGNORECASE)
+_DATE = re.compile(DATE_LIKE, re.IGNORECASE)
 
 
-def split_text(text: str, separator: str | None) -> tuple[pd.DataFrame, str]:
-    """The cells, indexed by row number and NaN past the end of a short row, and the separator."""
+def split_text(
+    text: str, separator: str | None, names: Collection[str] = ()
+) -> tuple[pd.DataFrame, str]:
+    """The cells, indexed by row number and NaN past the end of a short row, and the separator.
+
+    `names` are columns that the table is expected to have, in lower case.
+    """
     text = text.removeprefix("\ufeff").replace("\0", "").replace("\x1a", "")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -33,7 +43,8 @@ def split_text(text: str, separator: str | None) -> tuple[pd.DataFrame, str]:
     lines = text.count("\n") + (not text.endswith("\n"))
     head = text[: 1 << 20].split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
     try:
-        separator = _NAMED.get(separator, separator) if separator else _find_separator(head)
+        separator = separator or _separator_of_names(head, names) or _find_separator(head)
+        separator = _NAMED.get(separator, separator)
         if len(separator) != 1 or not separator.isascii() or separator in '"\n\r':
             raise InputError(f"--sep takes one character, 'tab' or 'space', not {separator!r}")
         widths = [len(row) for row in _split(head, separator) if row] or [1]
@@ -54,24 +65,43 @@ def split_text(text: str, separator: str | None) -> tuple[pd.DataFrame, str]:
     return grid, separator
 
 
+def _separator_of_names(head: list[str], names: Collection[str]) -> str | None:
+    """The separator that sets apart the most of the expected names."""
+
+    def found(separator: str) -> int:
+        rows = _split(head[:20], separator)
+        return max(sum(cell.strip('" ').lower() in names for cell in row) for row in rows)
+
+    best = max(_SEPARATORS, key=found) if names else None
+    return best if best and found(best) else None
+
+
 def _find_separator(head: list[str]) -> str:
     """The separator that leaves the largest share of cells looking like numbers or dates."""
-    lines = [line for line in head if re.search(r"\d", line) and not line.startswith("#")]
-    lines = [line[: 20 * MAX_COLUMNS] for line in lines[-50:]]
+    lines = [line for line in head if re.search(r"\d", line)]
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    lines = [unicodedata.normalize("NFKC", line[: 20 * MAX_COLUMNS]) for line in lines[-50:]]
 
     def share_of_values(separator: str) -> float:
         rows = _split(lines, separator)
         width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
         cells = [cell.strip() for row in rows for cell in row[:50]]
-        words = [cell for cell in cells if not _VALUE.fullmatch(cell[:100])]
+        words = [cell for cell in cells if not _is_value(cell[:100])]
         splits_prose = (
             separator == SPACES
             and sum(bool(re.search(r'^[^"].*[,;|]', word)) for word in words) > len(rows) / 2
         )
-        return 0 if width < 2 or splits_prose else 1.01 - len(words) / len(cells)
+        if width < 2 or splits_prose:
+            return 0
+        # Commas and spaces turn up inside cells; another mark that fits the header is no chance.
+        fits_header = separator not in ", " and any(
+            len(row) == width and not any(_is_value(cell[:100]) for cell in row)
+            for row in _split(head[:20], separator)
+        )
+        return fits_header + 1.01 - len(words) / len(cells)
 
-    shares = {separator: share_of_values(separator) for separator in ("\t", ";", "|", ",", SPACES)}
-    only_dates = all(re.fullmatch(DATE_LIKE, line, re.IGNORECASE) for line in lines[:-5])
+    shares = {separator: share_of_values(separator) for separator in _SEPARATORS}
+    only_dates = all(_DATE.fullmatch(in_english(line[:100])) for line in lines[:-5])
     if only_dates and len(lines) > 5:
         return "\t"
     if not any(shares.values()):
@@ -79,6 +109,10 @@ def _find_separator(head: list[str]) -> str:
     # Spaces also turn up inside cells, so they must do clearly better than a real separator.
     shares[SPACES] *= 0.8
     return max(shares, key=shares.__getitem__)
+
+
+def _is_value(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell) or _DATE.fullmatch(in_english(cell)))
 
 
 def _tabbed(line: str) -> str:

@@ -1,18 +1,27 @@
 """Numbers as people write them, and the codes that stand in for missing ones."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from jaxcure.data.reading.cells import counted, matches, quoted, refuse_cells, spread
+from jaxcure.data.reading.cells import (
+    CURRENCY_AFTER,
+    CURRENCY_BEFORE,
+    counted,
+    matches,
+    normalised,
+    quoted,
+    refuse_cells,
+    replaced,
+    spread,
+)
 from jaxcure.errors import InputError
 
 _GROUPED = r"[1-9]\d{{0,2}}(?:[{0} '’]\d{{2,3}})*[{0} '’]\d{{3}}"
-_SPELLING = {
+SPELLING = {
     mark: rf"[-+]?(?:(?:(?:{_GROUPED.format(other)}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
     r"(?:e[-+]?\d+)?|inf(?:inity)?)".replace(r"\d", "[0-9]")
     for mark, other in (".,", ",.")
@@ -28,34 +37,28 @@ def parse_numbers(cells: pd.Series, decimal: str = ".") -> pd.Series:
     if decimal == "." and matches(spread(cells, 50).dropna(), r"[-+.\de]+").all():
         with suppress(pa.ArrowInvalid):  # plain numbers need no more
             return _cast(cells)
-    bare = _undress(cells)
-    bare = bare.where(matches(bare, _SPELLING[decimal]))
-    return _cast(bare.str.replace(rf"[^-+\w{decimal}]", "", regex=True).str.replace(",", "."))
+    bare = undress(cells)
+    bare = bare.where(matches(bare, SPELLING[decimal]))
+    return _cast(replaced(bare, rf"[^-+\w{decimal}]", "").str.replace(",", "."))
 
 
-def decimal_mark(columns: Iterable[pd.Series], separator: str, notes: list[str]) -> str:
-    """The one decimal mark of a file: the one that more of its cells need."""
-    need = {".": 0, ",": 0}
-    doubtful = []
-    for cells in columns:
-        bare = _undress(spread(cells).dropna())
-        point, comma = matches(bare, _SPELLING["."]), matches(bare, _SPELLING[","])
-        if len(bare) and (point | comma).mean() > 0.5:
-            need["."] += (point & ~comma).sum()
-            need[","] += (comma & ~point).sum()
-            doubtful.append(bare[point & comma & bare.str.contains("[.,]")])
-    if need["."] != need[","]:
-        return max(need, key=need.__getitem__)
-    for cells in filter(len, doubtful):
-        example = cells.iloc[0]
-        if "," in example and separator in (",", ";"):
-            mark = "," if separator == ";" else "."
-            meaning = parse_numbers(cells, mark).iloc[0]
-            notes.append(f"read {quoted(example)} as {meaning:.12g}; --decimal changes that")
-            return mark
-        if "," in example or separator == ";":
-            refuse_cells(cells, "may have decimals or thousands; pass --decimal . or --decimal ,")
-    return "."
+def undress(cells: pd.Series) -> pd.Series:
+    """Without currency and per cent signs, and with any way of writing minus as a leading one."""
+    if matches(cells, r"(?:[-+.,\d]*\d)?").sum() == cells.count():
+        return cells
+    cells = replaced(normalised(cells), "[−–]", "-")
+    cells = replaced(cells, rf"(?i)^([-+(]?) ?(?:{CURRENCY_BEFORE}) ?", r"\1")
+    cells = replaced(cells, rf"(?i) ?(?:{CURRENCY_AFTER}|%)(\)?)$", r"\1")
+    return replaced(replaced(cells, r"^\( ?(.+?) ?\)$|^(.+\d)-$", r"-\1\2"), r"^([-+]) ", r"\1")
+
+
+def refuse_mixed_currencies(cells: pd.Series) -> None:
+    """Dollars and euros in one column are not one quantity."""
+    if matches(spread(cells, 50), r".*\p{Sc}.*").any():
+        signs = replaced(cells, r"\P{Sc}", "").replace("", np.nan).dropna()
+        others = signs.index[signs != signs.iloc[0]]
+        if len(others):
+            refuse_cells(cells.loc[others], f"is not in {signs.iloc[0]}, as the rows before it are")
 
 
 def refuse_infinities(values: pd.Series) -> None:
@@ -99,16 +102,6 @@ def refuse_missing_codes(values: pd.Series) -> None:
 def _spelt(value: float) -> str:
     """Seven digits, so that a code survives having been stored as float32."""
     return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.7g}"
-
-
-def _undress(cells: pd.Series) -> pd.Series:
-    """Without currency and per cent signs, and with any way of writing minus as a leading one."""
-    if cells.str.contains("[^ -~]").any():
-        cells = cells.str.normalize("NFKC").str.replace("[−–]", "-", regex=True)
-    if cells.str.contains("[$€£¥%(]|-$").any():
-        cells = cells.str.replace(r"^([-+(]?) ?[$€£¥] ?| ?[$€£¥%]$", r"\1", regex=True)
-        cells = cells.str.replace(r"^\((.+)\)$|^(.+)-$", r"-\1\2", regex=True)
-    return cells
 
 
 def _cast(cells: pd.Series) -> pd.Series:

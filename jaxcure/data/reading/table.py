@@ -1,23 +1,28 @@
 """`read_table`: from a file as people save it to typed columns."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
-from jaxcure.data.arrays import typed
-from jaxcure.data.calendars.numeric import join_date_parts, numbers_as_dates
+from jaxcure.data.calendars.parts import join_date_parts
 from jaxcure.data.choosing.names import Columns, find_columns
-from jaxcure.data.reading import sources
-from jaxcure.data.reading.cells import quoted
-from jaxcure.data.reading.columns import as_labels, mask_codes, type_column
+from jaxcure.data.reading import sources, workbooks
+from jaxcure.data.reading.cells import as_written, counted, quoted
+from jaxcure.data.reading.conversion import Conversion, Style
+from jaxcure.data.reading.decimals import refuse_split_thousands
 from jaxcure.data.reading.delimited import split_text
 from jaxcure.data.reading.header import distinct_names
-from jaxcure.data.reading.layout import find_table
-from jaxcure.data.reading.numbers import decimal_mark
+from jaxcure.data.reading.layout import Layout, find_table
 from jaxcure.data.reading.plain import plain_numbers
+from jaxcure.data.reading.stored import read_stored
+from jaxcure.data.reading.totals import find_totals
+from jaxcure.data.reading.wide import to_long
 from jaxcure.errors import InputError
 from jaxcure.files import PathLike
+
+_NO_PAST = pd.DataFrame()
 
 
 def read_table(
@@ -35,7 +40,7 @@ def read_table(
     like: pd.DataFrame | None = None,
     strict: bool = True,
 ) -> pd.DataFrame:
-    """Read delimited text (`-` is standard input), a workbook or Parquet.
+    """Read delimited text (`-` is standard input), a workbook, Parquet, Feather or Stata.
 
     Each column comes back as float64, datetime64 or categorical. `table.attrs["notes"]` lists
     what was skipped or inferred. Options left out are worked out from the file.
@@ -50,7 +55,8 @@ def read_table(
         sheet: The worksheet's name.
         encoding: The text's encoding.
         labels: Columns to keep as text, exactly as written, by name or position from 1.
-        like: A table that this file continues, and whose column types it takes.
+        like: A table that this file continues, whose column types, decimal mark and date
+            formats it takes.
         strict: If false, a column that cannot be read stays text and is refused only when it
             is selected; `table.attrs["faults"]` says why.
     """
@@ -58,73 +64,106 @@ def read_table(
         raise InputError(f"--decimal takes '.' or ',', not {quoted(decimal)}")
     given = [missing] if isinstance(missing, str | int | float) else missing or []
     marks = [str(mark).strip() for mark in given]
-    notes: list[str] = []
-    is_default = (sep, decimal, date_format, header) == (None,) * 4 and not labels and like is None
-    source = Path(path).expanduser()
-    cells, sep = _read_cells(source, sep, header, sheet, encoding, is_default, notes)
+    past = _NO_PAST if like is None else like
+    source = _Source(Path(path).expanduser(), sep, header, sheet, encoding)
+    source.expected = {str(name).lower(): name for name in past}
+    cells = source.read(as_numbers=not (decimal or date_format or labels or past.shape[1]))
     keys = find_columns(cells, labels)
-    if like is not None:
-        keys += [name for name in like if like[name].dtype.kind == "O"]
-    text = [name for name in cells if cells[name].dtype == "str" and name not in keys]
-    decimal = decimal or decimal_mark((cells[name] for name in text), sep, notes)
+    style = Style(source.sep or "", decimal, date_format, marks, keys + source.row_labels, past)
 
-    columns, faults = {}, {}
-    for name, column in cells.items():
-        try:
-            if name in keys:
-                columns[name] = as_labels(column)
-            elif name in text:
-                columns[name] = type_column(column, notes, decimal, date_format, marks)
-            else:
-                numeric = column.dtype.kind in "fi"
-                columns[name] = typed(mask_codes(column, marks) if numeric else column)
-        except InputError as error:
-            if strict:
-                raise
-            columns[name], faults[name] = as_labels(cells[name].astype(str)), str(error)
-    if not any(column.dtype.kind == "M" for column in columns.values()):
-        for position, (name, column) in enumerate(columns.items()):
-            if column.dtype.kind == "f":
-                columns[name] = numbers_as_dates(column, position == 0, notes)
-    table = pd.DataFrame(columns, copy=False)
-
-    parts: list[str] = []
-    if joined := join_date_parts(table):
+    converted, notes = Conversion(cells, style), source.notes
+    if like is None and (totals := find_totals(converted.columns, keys)).any():
+        opening = " ".join(map(as_written, cells[totals].iloc[0].dropna())).strip()
+        count = counted(cells.index[totals].nunique(), "total row")
+        notes.append(f"skipped {count}, from {quoted(opening, 40)}")
+        converted = Conversion(cells[~totals], style)
+    if strict and converted.faults:
+        raise InputError(next(iter(converted.faults.values())))
+    columns, parts = converted.columns, []
+    notes += converted.notes
+    unkeyed = {name: column for name, column in columns.items() if name not in keys}
+    if joined := join_date_parts(unkeyed, always=bool(past.attrs.get("date_parts"))):
         dates, parts = joined
-        name = distinct_names([*table, "datetime" if "date" in map(str.lower, table) else "date"])[
-            -1
-        ]
-        table[name] = dates
+        name = "datetime" if "date" in map(str.lower, columns) else "date"
+        columns[name := distinct_names([*columns, name])[-1]] = dates
         notes.append(f"joined {', '.join(map(quoted, parts))} into {quoted(name)}")
-    table = table.reset_index(drop=True)
-    table.attrs = {"notes": notes, "faults": faults, "date_parts": parts, "real": list(real or [])}
+    table = pd.DataFrame({name: column.array for name, column in columns.items()}, copy=False)
+    table.attrs = {
+        "notes": notes,
+        "faults": converted.faults,
+        "date_parts": parts,
+        "date_formats": converted.date_formats,
+        "decimal": converted.decimal or source.decimal,
+        "real": list(real or []),
+    }
     return table
 
 
-def _read_cells(
-    path: Path,
-    sep: str | None,
-    header: int | None,
-    sheet: str | None,
-    encoding: str | None,
-    is_default: bool,
-    notes: list[str],
-) -> tuple[pd.DataFrame, str]:
-    """Named columns, indexed by their rows in the file, and the separator if there is one."""
-    try:
-        if path.suffix.lower() in sources.PARQUET:
-            table = sources.read_parquet(path)
-            table.index += 1
-            return table.set_axis(distinct_names([str(name) for name in table]), axis=1), ""
-        if path.suffix.lower() in sources.WORKBOOKS:
-            grid, sep = sources.read_sheet(path, sheet, notes), ""
+@dataclass
+class _Source:
+    """A file, the options for finding its cells, and what turns up on the way."""
+
+    path: Path
+    sep: str | None
+    header: int | None
+    sheet: str | None
+    encoding: str | None
+    expected: dict[str, str] = field(default_factory=dict)
+    """The names of the table that the file continues, by their lower case."""
+    notes: list[str] = field(default_factory=list)
+    row_labels: list[str] = field(default_factory=list)
+    decimal: str | None = None
+
+    def read(self, as_numbers: bool) -> pd.DataFrame:
+        """Named columns, indexed by their rows in the file. Text may be read `as_numbers`."""
+        try:
+            data, suffix = sources.read_bytes(self.path)
+            table = read_stored(data, suffix, self.notes)
+            if table is None and workbooks.is_workbook(data):
+                table = self._from_workbook(data)
+            elif table is None:
+                text = sources.decode(data, self.encoding, self.notes)
+                del data
+                table = self._from_text(text, as_numbers)
+        except (InputError, MemoryError, *sources.UNREADABLE) as error:
+            name = "standard input" if str(self.path) == "-" else quoted(self.path, 200)
+            cause = getattr(error, "strerror", None) or str(error) or "it does not fit in memory"
+            raise InputError(f"cannot read {name}: {cause}") from error
+        if self.expected:
+            names = [self.expected.get(name.lower(), name) for name in table]
+            known = set(self.expected.values())
+            if len(set(names)) == len(names) and not known >= set(table):
+                table.columns = names
+        return table
+
+    def _from_text(self, text: str, as_numbers: bool) -> pd.DataFrame:
+        is_guessed = self.sep is None
+        may_be_plain = as_numbers and is_guessed and self.header is None
+        if may_be_plain and (table := plain_numbers(text)) is not None:
+            self.sep, self.decimal = ",", "." if "." in text else None
         else:
-            text = sources.read_text(path, encoding, notes)
-            if is_default and (table := plain_numbers(text)) is not None:
-                return table, ","
-            grid, sep = split_text(text, sep)
-        return find_table(grid, header, sep, notes), sep
-    except (InputError, *sources.UNREADABLE) as error:
-        name = "standard input" if str(path) == "-" else quoted(path, 200)
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"cannot read {name}: {cause}") from error
+            grid, self.sep = split_text(text, self.sep, self.expected)
+            layout = self._find(grid)
+            table = self._named(layout.body, layout)
+        if is_guessed and self.sep == "," and not self.row_labels:
+            refuse_split_thousands(table)
+        return table
+
+    def _from_workbook(self, data: bytes) -> pd.DataFrame:
+        # Another workbook need not have the sheet that was asked of the data.
+        cells = workbooks.read_sheet(data, self.sheet, self.notes, or_any=bool(self.expected))
+        self.sep = None
+        layout = self._find(workbooks.shown(cells))
+        return self._named(workbooks.with_types(layout.body, cells), layout)
+
+    def _find(self, grid: pd.DataFrame) -> Layout:
+        # The titles above the data's header need not be above the future's.
+        header = None if self.expected and self.header else self.header
+        return find_table(grid, header, self.sep or "", self.notes, self.expected)
+
+    def _named(self, body: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+        table = body.set_axis(layout.names.tolist(), axis=1)
+        if layout.times is not None:
+            times = layout.times.set_axis(layout.names[layout.times.index])
+            table, self.row_labels = to_long(table, times, self.notes)
+        return table

@@ -137,3 +137,21 @@ def test_a_code_is_marked_missing_or_real(tmp_path):
     assert select_pair(read_table(path, missing=-9999)).y.tolist() == [2, 5]
     pair = select_pair(read_table(path, real=[-9999]))
     assert line_up(pair.x, pair.y).y.min() == -9999
+
+
+@pytest.mark.parametrize("keys", [["01", "1"], ["1.10", "1.1"], [2**53, 2**53 + 1]])
+def test_keys_in_memory_stay_as_written(keys):
+    both = pd.concat([table("date", "sales").assign(key=key) for key in keys])
+    assert {one.group: len(one.y) for one in select_series(both, by="key")} == dict.fromkeys(
+        map(str, keys), 24
+    )
+
+
+def test_each_group_has_its_own_rows_notes_and_codes():
+    shops = panel()
+    shops["sales"] = shops["sales"].mask((shops["shop"] == "b") & (shops["sales"] == 4))
+    _, second = select_series(shops, by="shop")
+    assert (len(second.y), second.notes) == (23, ("'b': dropped 1 row with a missing value",))
+    shops["sales"] = np.where(shops["shop"] == "a", 1e6, shops["sales"].fillna(9999))
+    with pytest.raises(InputError, match="--missing=9999"):
+        select_series(shops, by="shop")

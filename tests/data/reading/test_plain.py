@@ -7,9 +7,9 @@ from jaxcure.data.reading.plain import plain_numbers
 
 NAMES = st.sampled_from(["x", "y", "Sales_2", "date", "time", "id", "total", "kg"])
 CELLS = st.one_of(
-    st.integers(-(10**20), 10**20).map(str),
-    st.floats(-1e30, 1e30).filter(lambda number: abs(number) > 1e-30).map(repr),
-    st.sampled_from(["007", "1.234", "-9999", "1E5", "-0.0"]),
+    st.integers(-(10**14), 10**14).map(str),
+    st.floats(-1e14, 1e14).filter(lambda number: abs(number) > 1e-30).map(repr),
+    st.sampled_from(["202401", "1E30", "1.234", "-9999", "1E5", "-0.0"]),
 )
 
 

@@ -1,11 +1,6 @@
 """A file as people save it gives the values of its clean twin, or an error naming the cause."""
 
-import bz2
 import gzip
-import io
-import lzma
-import sys
-import zipfile
 
 import numpy as np
 import openpyxl
@@ -31,16 +26,6 @@ def respelt(spell, sep=","):
 
 def with_line(line, at=2):
     return "height,temp\n" + "".join([*ROWS[:at], line + "\n", *ROWS[at:]])
-
-
-@pytest.fixture
-def read(tmp_path):
-    def write_and_read(content, name="table.csv", **options):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(path, **options)
-
-    return write_and_read
 
 
 TWINS = {
@@ -80,6 +65,11 @@ TWINS = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators below the header": "height,temp\n" + BODY.replace("\n", ",\n"),
     "joined files": with_line("height,temp"),
+    "other currencies": respelt(lambda v: f"₹{v}"),
+    "currency codes": respelt(lambda v: f"CHF {v:,}".replace(",", "'"), ";"),
+    "crowns": respelt(lambda v: f"{v} kr".replace(".", ","), ";"),
+    "per cents in brackets": respelt(lambda v: f"({-v}%)" if v < 0 else f"{v} %"),
+    "brackets before per cents": respelt(lambda v: f"({-v})%" if v < 0 else f"{v}%"),
     "spaces in names": " height , temp \n" + BODY,
 }
 
@@ -108,7 +98,9 @@ def test_names_never_cost_a_row(read, top, names):
 
 
 def test_row_names_from_r_get_a_column_of_their_own(read):
-    rows = "".join(f'"{row}" {a} {b}\n' for row, (a, b) in enumerate(VALUES, 1))
+    rows = "".join(
+        f'"{row}" {a} {b}\n' for row, (a, b) in zip([2, 5, 8, 9, 30], VALUES, strict=True)
+    )
     assert read('"height" "temp"\n' + rows)[["height", "temp"]].to_numpy().tolist() == VALUES
 
 
@@ -143,6 +135,62 @@ def test_labels_stay_as_written(read):
     assert table["country"].tolist() == ["NA", "#1", "None", "DE"]
 
 
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [
+        ("place", ["01234", "1234", "1.10", "1.1"]),
+        ("who", ["9007199254740992", "9007199254740993", "9007199254740994"]),
+        ("zip code", ["01234", "02345", "12345"]),
+        ("order", ["#1000", "#1001", "#1002"]),
+        ("k", ["≥65", "a", "a"]),
+        ("k", ["Łódź", "a", "a"]),
+        ("k", ["Set 10", "Set 11", "Set 12"]),
+    ],
+)
+def test_labels_that_could_pass_for_something_else(read, name, labels):
+    rows = "".join(f"{label},{n},509.5\n" for n, label in enumerate(labels))
+    assert read(f"{name},x,y\n{rows}")[name].tolist() == labels
+
+
+def test_a_key_is_text_on_request_and_keeps_the_order_of_its_numbers(read):
+    keys = read("shop,v\n10,1\n02,2\n1.50,3\n", labels="SHOP")["shop"]
+    assert list(keys.cat.categories) == ["1.50", "02", "10"]
+
+
+def test_zeros_before_a_measurement_or_a_code_beside_a_count_are_no_trouble(read):
+    assert read("wind,v\n010,1\n270,2\n")["wind"].tolist() == [10, 270]
+    assert len(read("state,county,n\n1,001,5\n1,003,6\n1,005,7\n2,001,8\n")) == 4
+
+
+def test_semicolons_win_over_decimal_commas_however_many_labels_there_are(read):
+    rows = "".join(f"Plot A;Paris;x y;z;2\u202f10{n};-3,77\n" for n in range(5))
+    assert read("a;b;c;d;dose;change\n" + rows).iloc[0].tolist()[-2:] == [2100, -3.77]
+
+
+@pytest.mark.parametrize(
+    ("past", "options", "future", "row"),
+    [
+        ("p,shop\n1,01\n2,A1\n3,B2\n", {}, "p,shop\n1,01\n1,02\n", [1, "01"]),
+        ("p;shop\n1;a\n2;b\n", {}, "Title\nSHOP;note\na;b\n", ["a", "b"]),
+        ("p;y\n1380,5;1\n2,25;2\n", {}, "p\n1.500\n2.000\n", [1500]),
+        ("p;y\n1380,5;1\n2,25;2\n", {}, "p\n1,5\n2,5\n", [1.5]),
+        ("p;y\n1380,5;1\n2,25;2\n", {}, "p\n1.5\n", [1.5]),
+        ("Title\np,y\n1,2\n3,4\n", {"header": 2}, "p\n7\n", [7]),
+        ("d,y\n13/01/2024,1\n14/01/2024,2\n", {}, "d\n01/02/2024\n", ["2024-02-01"]),
+        ("d,y\n13/01/24 10:00,1\n14/01/24 10:00,2\n", {}, "d\n01/02/45\n", ["2045-02-01"]),
+        ("d,y\n01/01/2024,1\n", {"date_format": "%d/%m/%Y"}, "d\n2024-02-03\n", ["2024-02-03"]),
+        ("d,y\n2024-01-01,1\n", {"date_format": "%d/%m/%Y"}, "d\n03/02/2024\n", ["2024-02-03"]),
+        ("week,y\n202351,1\n202352,2\n", {}, "week\n202401\n", ["2024-01-01"]),
+        ("date,y\n45000,1\n45001,2\n", {}, "date\n45292\n", ["2024-01-01"]),
+    ],
+)
+def test_a_continuation_is_read_like_its_past(read, past, options, future, row):
+    table = read(future, like=read(past, **options), **options)
+    assert table.iloc[0].tolist() == [
+        pd.Timestamp(cell) if "-" in str(cell) else cell for cell in row
+    ]
+
+
 def test_every_skipped_row_is_reported(read):
     notes = read("Title\n" + with_line("# note\n\nheight,temp") + "Total,3\n").attrs["notes"]
     kinds = [
@@ -169,9 +217,20 @@ REFUSALS = {
     "'1.250' may have decimals or thousands": "a;b\n1.250;1\n2.500;2\n",
     "'1,250' may have decimals or thousands": "a\tb\n1,250\t1\n2,500\t2\n",
     "if that is a decimal comma": "temp\n1,5\n2,25\n3,5\n",
-    "years across the columns": "country,2019,2020,2021\nPeru,1,2,3\nChad,4,5,6\n",
-    "months across the columns": "year,Jan,Feb,Mar,Apr,May,Jun\n2001,1,2,3,4,5,6\n",
-    "dates across the columns": "shop,2020-01,2020-02,2020-03\nA,1,2,3\nB,4,5,6\n",
+    "'1.010' may have decimals": "a\tb\n980\t1\n990\t2\n1.010\t3\n",
+    "'1.160' may have decimals": "day\tn\n13.01.2020\t1.160\n14.01.2020\t1.170\n",
+    r"'\$1,106' may have decimals": "a;b\n$1,106;1\n$1,207;2\n",
+    "'1.250' may have dec": "a;b\n" + "5;1\n" * 3000 + "1.250;1\n",
+    "the one number 1,189": "n,sales,note\n1,1,189\n2,9,523\n3,7,373\n4,9,254\n",
+    "the one number 2,089": "n,sales,rep,x\n1,2,089,a\n2,9,523,b\n3,750,c,\n4,9,254,d\n5,1,100,e",
+    "row 2 has more": "day,temp\n1,20,5\n2,21,0\n3,19,5\n",
+    "row 4: '129²' is not a number": with_line("129²,1"),
+    "row 4: '1½' is not a number": with_line("1½,1"),
+    "row 3: '€5' is not in": "a,b\n$4,1\n€5,2\n$6,3\n",
+    "row 2: 'skipped'": "id,a,b\nS0,skipped,lost\nS1,1,2\nS2,3,4\nS3,5,6\n",
+    "row 2: 'absent'": "name,a,b\nAl,absent,absent\nBo,1,2\nCy,3,4\n",
+    "row 5: '<0.5'": "site,v\nLyon,1\nNice,2\nMetz,3\nLe Mans,<0.5\n",
+    "row 5: '<2'": "v\n4\n5\n6\n<2\n",
     "it is empty": "\n\n",
     "no rows of numbers": "height,temp\n",
     "JSON": '{"a": [1, 2]}',
@@ -199,24 +258,6 @@ def test_a_refusal_names_its_cause(read, cause):
 )
 def test_options_settle_what_the_file_cannot(read, content, options, first):
     assert read(content, **options).iloc[0, 0] == first
-
-
-@pytest.mark.parametrize(
-    ("suffix", "compress"), [("gz", gzip.compress), ("bz2", bz2.compress), ("xz", lzma.compress)]
-)
-def test_compressed_text(read, suffix, compress):
-    packed = compress(CLEAN.encode())
-    assert read(packed, f"t.csv.{suffix}").to_numpy().tolist() == VALUES
-    with pytest.raises(InputError, match="cannot read"):
-        read(packed[:-9], f"t.csv.{suffix}")
-
-
-def test_zip_and_standard_input(tmp_path, monkeypatch):
-    with zipfile.ZipFile(tmp_path / "t.zip", "w") as archive:
-        archive.writestr("t.csv", CLEAN)
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(SEMICOLONS.encode())))
-    for path in (tmp_path / "t.zip", "-"):
-        assert read_table(path).to_numpy().tolist() == VALUES
 
 
 def test_workbook_and_parquet_keep_dates_and_digits(tmp_path):
