@@ -8,7 +8,15 @@ import pandas as pd
 from jaxcure.data.calendars.formats import Formats, digit_count, formats_of, parse
 from jaxcure.data.calendars.names import names_time
 from jaxcure.data.calendars.spellings import respell
-from jaxcure.data.reading.cells import is_date, matches, quoted, refuse_cells, replaced, spread
+from jaxcure.data.reading.cells import (
+    are_plain_numbers,
+    is_date,
+    matches,
+    quoted,
+    refuse_cells,
+    replaced,
+    spread,
+)
 
 _NEARLY_ALL = 0.9
 _PERIOD_NAMES = {"%q": "quarter", "%V": "week"}
@@ -17,7 +25,7 @@ _PERIOD_NAMES = {"%q": "quarter", "%V": "week"}
 def looks_like_dates(cells: pd.Series) -> bool:
     """Whether most cells are shaped like dates and, unlike age groups, many do parse as dates."""
     sample = spread(cells, 100).dropna()
-    if sample.empty or is_date(sample).mean() <= 0.5:
+    if are_plain_numbers(sample) or is_date(sample).mean() <= 0.5:
         return False
     text = respell(spread(cells).dropna())
     return any(share_fitting(text, form) > 0.3 for form in _suggested(text))

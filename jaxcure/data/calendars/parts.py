@@ -63,6 +63,8 @@ def _days(table: Table, found: dict[str, str]) -> Joined | None:
     if period is None:
         return None
     number, used = _numbers(table[found[period]]), [found["year"], found[period]]
+    if year.count() <= len(year) / 2 and not (year.isna() & (number.diff() <= 0)).any():
+        year = year.ffill()  # written once, beside the year's first period
     if period == "week":
         weeks = parse(as_text(year) + "-" + as_text(number), "%G-%V")
         return (weeks, used) if weeks.count() == number.count() > 0 else None

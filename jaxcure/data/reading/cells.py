@@ -22,6 +22,7 @@ MONTH = (
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
 WEEKDAY = "(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
+LETTERS = "a-zA-ZÀ-ӿ"  # Latin, Greek and Cyrillic: all of Unicode's are slow to compile
 CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?"
 
 _SIGNS = "$¢£¤¥֏؋৳฿៛₠-₿"
@@ -71,7 +72,7 @@ def normalised(cells: pd.Series) -> pd.Series:
 
 def first_words(cells: pd.Series) -> pd.Series:
     """Each cell's first word of three letters or more, in lower case."""
-    return replaced(cells, r"(?s)^.*?(\pL{3,}).*$", r"\1").str.lower()
+    return replaced(cells, f"(?s)^.*?([{LETTERS}]{{3,}}).*$", r"\1").str.lower()
 
 
 def is_number(cells: pd.Series) -> pd.Series:
@@ -79,15 +80,16 @@ def is_number(cells: pd.Series) -> pd.Series:
 
 
 def is_date(cells: pd.Series) -> pd.Series:
-    found = matches(cells, DATE_LIKE)
-    named = pc.is_in(_arrow(first_words(cells)), _MONTH_WORDS).to_numpy(zero_copy_only=False)
-    if (foreign := named & ~found.to_numpy()).any():
-        found[foreign] = matches(cells[foreign].map(in_english), DATE_LIKE).to_numpy()
-    return found
+    return _with_foreign_months(cells, DATE_LIKE)
 
 
 def is_value(cells: pd.Series) -> pd.Series:
-    return matches(normalised(cells), f"{NUMBER_LIKE}|{CLOCK}") | is_date(cells)
+    return _with_foreign_months(normalised(cells), f"{NUMBER_LIKE}|{CLOCK}|{DATE_LIKE}")
+
+
+def are_plain_numbers(cells: pd.Series) -> bool:
+    """A quick test that spares most columns the slow ones."""
+    return matches(cells, r"-?\d+(?:[.,]\d+)?").sum() == cells.count()
 
 
 def is_missing(cells: pd.Series) -> pd.Series:
@@ -161,13 +163,23 @@ def refuse_cells(bad: pd.Series, problem: str) -> None:
         raise InputError(f"{place}: {quoted(bad.iloc[0])} {problem}")
 
 
+def _with_foreign_months(cells: pd.Series, pattern: str) -> pd.Series:
+    found = matches(cells, pattern)
+    others = ~found.to_numpy() & matches(cells, r".*\d\d.*").to_numpy()
+    if others.any():
+        others[others] = pc.is_in(_arrow(first_words(cells[others])), _MONTH_WORDS)
+    if others.any():
+        found[others] = matches(cells[others].map(in_english), DATE_LIKE).to_numpy()
+    return found
+
+
 @lru_cache(16)
 def _sample_rows(length: int, count: int) -> np.ndarray:
     return np.sort(np.random.default_rng(0).choice(length, count, replace=False))
 
 
 def _arrow(cells: pd.Series) -> pa.Array:
-    return pa.array(cells.array, pa.large_string(), from_pandas=True)
+    return pa.array(cells.array if cells.dtype == "str" else cells.astype(str).array)
 
 
 def _like(cells: pd.Series, text: pa.Array) -> pd.Series:

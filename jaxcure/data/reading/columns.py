@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from jaxcure.data.calendars.dates import looks_like_dates, parse_dates
 from jaxcure.data.calendars.names import names_time
 from jaxcure.data.reading.cells import (
+    are_plain_numbers,
     as_text,
     as_written,
     is_missing,
@@ -21,7 +23,7 @@ from jaxcure.data.reading.cells import (
 from jaxcure.data.reading.numbers import parse_numbers, refuse_infinities, refuse_mixed_currencies
 
 _TRUTH = {"false": 0.0, "true": 1.0}
-_KEY_NAMES = "id|code|key|zip|zipcode|postcode|postal|plz|fips|sku|account|no|nr|number"
+_KEY_NAMES = "id|code|key|zip|zipcode|postcode|postal|plz|fips|sku|account"
 
 
 class Written:
@@ -36,6 +38,7 @@ class Written:
         self.text = text.mask(absent) if absent.any() else text
         """Every cell as text, or NaN where it is missing."""
         self.sample = spread(self.text if absent.mean() < 0.5 else self.text.dropna()).dropna()
+        self._is_plain = are_plain_numbers(self.sample)
 
     def without(self, kind: type) -> tuple[pd.Series, pd.Series | None]:
         """The text of the cells that are not of this type, and those that are, if any."""
@@ -45,9 +48,9 @@ class Written:
         is_kind &= self.text.notna()
         return self.text.mask(is_kind), self._cells.where(is_kind) if is_kind.any() else None
 
-    @property
+    @cached_property
     def is_numeric(self) -> bool:
-        return self.sample.empty or is_number(self.sample).mean() >= 0.5
+        return self._is_plain or is_number(self.sample).mean() >= 0.5
 
     def convert(self, decimal: str, notes: list[str]) -> pd.Series:
         """Give the column the type that most of its cells have, and refuse a cell of another."""
@@ -56,7 +59,10 @@ class Written:
     def undated(self, decimal: str) -> pd.Series:
         if self.is_numeric and not self._are_codes():
             return self.numbers(decimal)
-        if all(cells.str.lower().isin(_TRUTH).all() for cells in (self.sample, self.text.dropna())):
+        if (
+            matches(self.sample, "true|false").all()
+            and matches(self.text.dropna(), "true|false").all()
+        ):
             return self.numbers(decimal)
         return as_labels(self._labels)
 
@@ -66,11 +72,11 @@ class Written:
             numbers = text.str.lower().map(_TRUTH).astype(float)
         else:
             numbers = parse_numbers(text, decimal)
-        refuse_cells(
-            text[numbers.isna() & text.notna()],
-            "is not a number; correct it, or mark it as missing with --missing",
-        )
-        refuse_mixed_currencies(text)
+        if numbers.count() < text.count():
+            problem = "is not a number; correct it, or mark it as missing with --missing"
+            refuse_cells(text[numbers.isna() & text.notna()], problem)
+        if not self._is_plain:
+            refuse_mixed_currencies(text)
         if stored is not None:
             problem = "is text, and the numbers beside it may be fractions; make it a number"
             refuse_cells(text[matches(text, ".*%.?")], problem)
@@ -95,13 +101,10 @@ class Written:
 
     def _are_codes(self) -> bool:
         """Whether digits would lose something as numbers, as 01234 and long accounts do."""
-        if names_time(self.text.name):
+        if not matches(self.sample, r"0\d+|\d{16,}").any() or names_time(self.text.name):
             return False
-        is_key = names_time(self.text.name, _KEY_NAMES)
-        if is_key and matches(self.sample, r"0\d+|\d{16,}").any():
+        if names_time(self.text.name, _KEY_NAMES):
             return True
-        if not matches(self.sample, r"0\d+|\d{16,}").any():
-            return False
         levels = self.text.dropna().drop_duplicates()
         digits = levels[matches(levels, r"\d{1,300}")]
         return len(digits) >= len(levels) / 2 and digits.astype(float).duplicated().any()
@@ -122,6 +125,13 @@ def as_labels(cells: pd.Series) -> pd.Series:
         names = names[names.astype(float).argsort(kind="stable")]
     places = np.append(names.get_indexer(text), -1)[codes]
     return pd.Series(pd.Categorical.from_codes(places, names), cells.index, name=cells.name)
+
+
+def as_keys(cells: pd.Series) -> pd.Series:
+    """Labels that tell series apart. One written only in a series' first row holds for the rest."""
+    labels = as_labels(cells)
+    is_outline = labels.count() == len(labels.cat.categories) <= len(labels) / 2
+    return labels.ffill() if is_outline and pd.notna(labels.iloc[0]) else labels
 
 
 def mask_codes(numbers: pd.Series, missing: Sequence[str]) -> pd.Series:

@@ -12,7 +12,7 @@ from jaxcure.data.calendars.names import names_time
 from jaxcure.data.calendars.numeric import counts_as_dates, digits_as_dates
 from jaxcure.data.calendars.spellings import ISO
 from jaxcure.data.reading.cells import as_text, matches, quoted
-from jaxcure.data.reading.columns import Written, as_labels, mask_codes
+from jaxcure.data.reading.columns import Written, as_keys, as_labels, mask_codes
 from jaxcure.data.reading.decimals import decimal_mark
 from jaxcure.errors import InputError
 
@@ -40,10 +40,11 @@ class Conversion:
         self._cells, self._style = dict(cells.items()), style
         self._done: dict[str, pd.Series] = {}
         self._kinds = {name: kind.kind for name, kind in style.past.dtypes.items() if name in cells}
-        self._kinds |= dict.fromkeys(style.labels, "O")
         self._written: dict[str, Written] = {}
         for name, column in self._cells.items():
-            if self._kinds.get(name) == "O":
+            if name in style.labels:
+                self._done[name] = as_keys(column)
+            elif self._kinds.get(name) == "O":
                 self._done[name] = as_labels(column)
             elif column.dtype == "str" or _is_mixed(column):
                 self._written[name] = Written(column, style.missing)
@@ -125,7 +126,7 @@ class Conversion:
 
     def _find_numbers(self) -> str | None:
         style = self._style
-        texts = (column.without(float)[0] for column in self._written.values())
+        texts = (own.without(float)[0] for own in self._written.values() if own.is_numeric)
         # Dates such as 31.01.2024 go with decimal commas, as semicolons do.
         dotted = any(form.startswith("%d.") for form in self.date_formats.values())
         custom = ";" if dotted and style.separator == "\t" else style.separator

@@ -25,17 +25,17 @@ def decimal_mark(
     doubtful = []
     for cells in columns:
         sample = spread(cells).dropna()
+        if not _is_marked(sample).any():  # marks may be rare
+            if len(sample) == cells.count() or not (marked := _is_marked(cells)).any():
+                continue
+            sample = pd.concat([sample, spread(cells[marked], 50)])
         bare = undress(sample)
-        point, comma = matches(bare, SPELLING["."]), matches(bare, SPELLING[","])
-        if not len(bare) or (point | comma).mean() <= 0.5:
+        point, comma = (matches(bare, SPELLING[mark]).to_numpy() for mark in ".,")
+        if (point | comma).mean() <= 0.5:
             continue
-        if len(cells) > len(sample) and not _is_marked(bare).any():  # marks may be rare
-            sample = pd.concat([sample, spread(cells[_is_marked(cells)])])
-            bare = undress(sample)
-            point, comma = matches(bare, SPELLING["."]), matches(bare, SPELLING[","])
         need["."] += (point & ~comma).sum()
         need[","] += (comma & ~point).sum()
-        if (point & comma & _is_marked(bare)).any():
+        if (point & comma).any() and _is_marked(bare[point & comma]).any():
             doubtful.append(sample[point & comma])
     if need["."] != need[","]:
         return max(need, key=need.__getitem__)
@@ -51,10 +51,10 @@ def refuse_split_thousands(table: pd.DataFrame) -> None:
     if not has_spare and table.dtypes.iloc[0] != "str":
         return
     head = table.iloc[:200]
-    for left, right in pairwise(head):
-        ends = as_text(head[right]).fillna("")
-        if not re.fullmatch(r"\d{3}(\.\d+)?|", ends.iloc[0]):
+    for (left, right), first in zip(pairwise(head), head.iloc[0, 1:].fillna(""), strict=True):
+        if not re.fullmatch(r"\d{3}(\.\d+)?|", str(first)):
             continue
+        ends = as_text(head[right]).fillna("")
         starts, split = as_text(head[left]), matches(ends, r"\d{3}(?:\.\d+)?")
         if split.sum() < 3 or not matches(starts[split], r"\D?-?[1-9]\d{0,2}").all():
             continue

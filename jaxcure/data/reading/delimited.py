@@ -47,6 +47,8 @@ def split_text(
         separator = _NAMED.get(separator, separator)
         if len(separator) != 1 or not separator.isascii() or separator in '"\n\r':
             raise InputError(f"--sep takes one character, 'tab' or 'space', not {separator!r}")
+        if _has_quoted_row_names(head, separator):
+            text, head[0] = f'""{separator}{text}', f'""{separator}{head[0]}'
         widths = [len(row) for row in _split(head, separator) if row] or [1]
         check_shape(lines, max(widths))
         mark = separator
@@ -94,9 +96,13 @@ def _find_separator(head: list[str]) -> str:
         if width < 2 or splits_prose:
             return 0
         # Commas and spaces turn up inside cells; another mark that fits the header is no chance.
-        fits_header = separator not in ", " and any(
-            len(row) == width and not any(_is_value(cell[:100]) for cell in row)
-            for row in _split(head[:20], separator)
+        fits_header = (
+            separator not in ", "
+            and len(words) < len(cells)
+            and any(
+                len(row) == width and not any(_is_value(cell[:100]) for cell in row)
+                for row in _split(head[:20], separator)
+            )
         )
         return fits_header + 1.01 - len(words) / len(cells)
 
@@ -109,6 +115,14 @@ def _find_separator(head: list[str]) -> str:
     # Spaces also turn up inside cells, so they must do clearly better than a real separator.
     shares[SPACES] *= 0.8
     return max(shares, key=shares.__getitem__)
+
+
+def _has_quoted_row_names(head: list[str], separator: str) -> bool:
+    """R's `write.table` quotes every name, and has none for its column of row names."""
+    if len(head) < 2 or not (head[0].startswith('"') and head[1].startswith('"')):
+        return False
+    names, row = _split(head[:2], separator)
+    return len(row) == len(names) + 1 > 2 and head[0].count('"') == 2 * len(names) and row[-1] != ""
 
 
 def _is_value(cell: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from jaxcure.data.printable import plain
-from jaxcure.data.reading.cells import Kinds, matches, replaced
+from jaxcure.data.reading.cells import LETTERS, Kinds, matches, replaced
 from jaxcure.errors import InputError
 
 YEAR = r"(?:1[5-9]|2[01])\d\d"
@@ -114,7 +114,7 @@ def _has_row_names(body: pd.DataFrame, names: pd.Series, separator: str) -> bool
         return False
     head = body.iloc[:1000]
     labels = head.iloc[:, 0]
-    if not labels.is_unique or not matches(labels, r"\d+|.*\pL.*").all():
+    if not labels.is_unique or not matches(labels, rf"\d+|.*[{LETTERS}].*").all():
         return False
     # The one cell too many may instead be the end of a number that holds the separator.
     ending = {",": r"\d+", " ": r"\d{3}"}.get(separator)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from jaxcure.data.reading.cells import (
+    LETTERS,
     MEAN_WORDS,
     TOTAL_WORDS,
     Kinds,
@@ -20,7 +21,7 @@ from jaxcure.data.reading.wide import times_across
 from jaxcure.errors import InputError
 
 _HEAD_ROWS, _TAIL_ROWS = 1000, 100
-_SUMMARY = rf"(?:{TOTAL_WORDS}|{MEAN_WORDS})(?:[^\pL].{{0,12}})?"
+_SUMMARY = rf"(?:{TOTAL_WORDS}|{MEAN_WORDS})(?:[^{LETTERS}].{{0,12}})?"
 _CREDIT = r"(?:sources?|notes?|quelle|exported|generated|downloaded|copyright|last updated)\b"
 _REMARK = rf"{_CREDIT}.*|[©*].*|\D+:.*"
 
@@ -66,6 +67,7 @@ def find_table(
 
     # Below the names, only words (such as units) are skipped: a row with a typo is still data.
     titled = kinds.word.any(axis=1) & ~(kinds.value.any(axis=1) & kinds.filled[:, 1:].any(axis=1))
+    titled |= ~kinds.value.any(axis=1) & ~kinds.filled[:, 0]  # dashes for "no unit"
     start = header + 1
     for row in (row for row in range(first) if titled[row] and head.index[row] > header):
         if header and is_record(head, kinds, numeric, row):
@@ -143,8 +145,8 @@ def _find_names(
     above = head.index.get_loc(header) if header else 0
     is_named = header and head.iloc[above, kinds.word[above] & numeric].nunique() >= numeric.sum()
     rows = [header] if is_named else head.index[above : first + 2][::-1]
-    for row in rows:
-        if numeric.sum() >= 3 and (times := times_across(head, row)) is not None:
+    for row in rows if numeric.sum() >= 3 else ():
+        if (times := times_across(head, row)) is not None:
             return row, times
     return header, None
 

@@ -22,8 +22,8 @@ from jaxcure.errors import InputError
 
 _GROUPED = r"[1-9]\d{{0,2}}(?:[{0} '’]\d{{2,3}})*[{0} '’]\d{{3}}"
 SPELLING = {
-    mark: rf"[-+]?(?:(?:(?:{_GROUPED.format(other)}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
-    r"(?:e[-+]?\d+)?|inf(?:inity)?)".replace(r"\d", "[0-9]")
+    mark: rf"[-+]?(?:{_GROUPED.format(other)}(?:[{mark}]\d*)?"
+    rf"|(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[-+]?\d+)?|inf(?:inity)?)"
     for mark, other in (".,", ",.")
 }
 _CODE = re.compile(

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from jaxcure.data.calendars.names import names_time
-from jaxcure.data.reading.cells import MEAN_WORDS, TOTAL_WORDS, matches
+from jaxcure.data.reading.cells import LETTERS, MEAN_WORDS, TOTAL_WORDS, matches
 
-_TOTAL = rf"(?:.*[^\pL])?(?:{TOTAL_WORDS})(?:[^\pL].*)?|all(?: .*)?|overall|annual|year|m13"
+_TOTAL = (
+    rf"(?:.*[^{LETTERS}])?(?:{TOTAL_WORDS})(?:[^{LETTERS}].*)?|all(?: .*)?|overall|annual|year|m13"
+)
 _MEAN = rf"(?:overall |annual )?(?:{MEAN_WORDS}):?"
 _LEEWAY = 0.02  # a published total may hold a little that its rows do not show
 _ODDS = 100  # a sum that no label announces must be this many times what rounding could explain
@@ -37,6 +39,9 @@ def find_totals(columns: Mapping[str, pd.Series], series: Sequence[str] = ()) ->
         # One rating of "Average" among many may be the mean by chance.
         share = np.bincount(codes[rows], holds[rows]) / np.bincount(codes[rows]).clip(1)
         totals[rows] |= share[codes[rows]] >= 0.8
+    for row in np.flatnonzero(claimed & ~totals)[-1:] if totals.any() else ():
+        # A spreadsheet's SUM over the whole column counts the subtotals too.
+        totals[row] = sums.hold(np.arange(len(totals)) == row, None, announced=True)[row]
     for rows, name in () if totals.any() else _unannounced(sums, keys, labels):
         if rows.any() and sums.hold(rows, name, announced=False)[rows].mean() >= 0.9:
             totals = rows
@@ -70,7 +75,9 @@ class _Sums:
                 unit, value = _unit(values), values[rows]
                 rounding = unit * np.sqrt(count) + 1e-9 * np.abs(total)
                 if mean:
-                    close = np.abs(value - total / count.clip(1)) <= max(unit, min(_unit(value), 1)) / 2
+                    close = (
+                        np.abs(value - total / count.clip(1)) <= max(unit, min(_unit(value), 1)) / 2
+                    )
                     votes += close & (count >= 3) & (np.abs(value) > 20 * unit)
                 elif announced:
                     leeway = np.minimum(rounding, 0.1 * np.abs(total)) + _LEEWAY * np.abs(total)
@@ -121,7 +128,7 @@ def _unannounced(
             continue
         if _is_half(values, half):
             yield np.arange(len(values)) == values.argmax(), None
-        for step in (1, -1) if labels else ():
+        for step in (1, -1) if labels or len(sums.measures) > 1 else ():
             yield _heads_of_blocks(values[::step])[::step], None
 
 

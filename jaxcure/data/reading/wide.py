@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from jaxcure.data.calendars.dates import is_ordered, looks_like_dates
+from jaxcure.data.calendars.months import MONTH_NUMBERS
 from jaxcure.data.calendars.names import PARTS
 from jaxcure.data.calendars.parts import month_numbers
 from jaxcure.data.limits import check_shape
-from jaxcure.data.reading.cells import as_text, counted, is_date, matches, quoted, replaced
+from jaxcure.data.reading.cells import LETTERS, as_text, counted, is_date, matches, quoted, replaced
 from jaxcure.data.reading.header import YEAR, distinct_names
 
 _FOOTNOTE = r"(\d{4}) ?(?:\[.*\]|\(\w{1,12}\)|\d\)|[*¹²³⁴]+|[pre])$"
@@ -19,7 +20,13 @@ _QUARTER = "[qt][1-4]"
 def times_across(head: pd.DataFrame, row: int) -> pd.Series | None:
     """The times in a row of the grid, by column, if the columns are headed by times."""
     cells = head.loc[row].dropna()
-    if len(cells) < 3:
+    if (
+        sum(
+            bool(re.search(r"\d", cell)) or cell.lower().rstrip(".") in MONTH_NUMBERS
+            for cell in cells
+        )
+        < 3
+    ):
         return None
     cells = replaced(cells, f"^{_FOOTNOTE}", r"\1")
     below = head.loc[row + 1 :].iloc[:50]
@@ -103,4 +110,4 @@ def _is_month_number(cells: pd.Series) -> pd.Series:
 
 
 def _is_figures(column: pd.Series) -> bool:
-    return not matches(as_text(column), r".*\pL{2}.*").mean() > 0.5
+    return not matches(as_text(column), f".*[{LETTERS}]{{2}}.*").mean() > 0.5

@@ -88,6 +88,11 @@ def test_dates_in_several_columns(tmp_path, names, form, dates):
     assert read_axis(tmp_path, names, dates.strftime(form)) == dates.tolist()
 
 
+def test_a_year_written_only_beside_its_first_month(tmp_path):
+    cells = [f"{month.year if month.month == 1 else ''};{month:%b}" for month in MONTHS]
+    assert read_axis(tmp_path, "year;month", cells) == MONTHS.tolist()
+
+
 def test_an_impossible_month_column(tmp_path):
     with pytest.raises(InputError, match="row 4: '2020 13' is not a date"):
         read_axis(tmp_path, "year;month", ["2020;11", "2020;12", "2020;13"])

@@ -54,6 +54,7 @@ TWINS = {
     "titles": "Survey of 2020, final, v2\nSource: us\n\n" + CLEAN,
     "metadata": "station,12\nexported,2024-01-31\n\n" + CLEAN,
     "units": with_line("(m),(°C)", at=0),
+    "no units": with_line(",-", at=0),
     "bare units": with_line("km,degC", at=0),
     "footer with a year": CLEAN + "Source: Office of Statistics, 2021\n",
     "footer": CLEAN + "\nSource: Office of Statistics, 2021\n",
@@ -155,6 +156,14 @@ def test_labels_that_could_pass_for_something_else(read, name, labels):
 def test_a_key_is_text_on_request_and_keeps_the_order_of_its_numbers(read):
     keys = read("shop,v\n10,1\n02,2\n1.50,3\n", labels="SHOP")["shop"]
     assert list(keys.cat.categories) == ["1.50", "02", "10"]
+
+
+def test_a_key_written_only_in_the_first_row_of_its_series(read):
+    assert "".join(read("k,v\na,1\n,2\n,4\nb,3\n,4\n", labels="k")["k"]) == "aaabb"
+
+
+def test_quoted_row_names_among_whole_numbers(read):
+    assert read('"a","b"\n"1",20,5\n"2",21,0\n')["a"].tolist() == [20, 21]
 
 
 def test_zeros_before_a_measurement_or_a_code_beside_a_count_are_no_trouble(read):

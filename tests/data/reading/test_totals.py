@@ -23,6 +23,8 @@ LAYOUTS = {
     "with a mean": [PARTS, summed(PARTS, "Total"), summed(PARTS / 12, "Average")],
     "subtotals": [each for rows in THIRDS for each in (rows, summed(rows, "Subtotal"))]
     + [summed(PARTS, "Grand total")],
+    "everything": [each for rows in THIRDS for each in (rows, summed(rows, "Subtotal"))]
+    + [summed(2 * PARTS, "Total")],
     "headings": [summed(PARTS, "Land")]
     + [each for n, rows in enumerate(THIRDS) for each in (summed(rows, f"Zone {n}"), rows)],
 }
