@@ -9,6 +9,8 @@ from jaxcure.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
+_drafts: set[Path] = set()
+
 
 def is_stream(path: PathLike) -> bool:
     """Whether `path` is a pipe, a device or an open descriptor: written to, and never replaced."""
@@ -44,7 +46,7 @@ def write_atomically(path: PathLike, content: bytes) -> None:
             stream.write(content)
         return
     target = Path(os.path.realpath(path))
-    draft = _draft_beside(target)
+    _drafts.add(draft := _draft_beside(target))
     try:
         with draft.open("xb") as file:
             if target.exists():
@@ -54,6 +56,13 @@ def write_atomically(path: PathLike, content: bytes) -> None:
             os.fsync(file.fileno())
         draft.replace(target)
     finally:
+        draft.unlink(missing_ok=True)
+        _drafts.discard(draft)
+
+
+def remove_drafts() -> None:
+    """Delete what is half written, for a process that is about to end without unwinding."""
+    for draft in list(_drafts):
         draft.unlink(missing_ok=True)
 
 

@@ -4,20 +4,14 @@ import io
 import json
 import math
 import os
-import re
 import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TextIO
 
+from jaxcure.data.printable import plain
+
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def plain(text: str) -> str:
-    """The text with its control characters spelt out, so that a terminal obeys none of them."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def say(text: str) -> None:
@@ -28,12 +22,12 @@ def say(text: str) -> None:
 def note(*notes: str) -> None:
     """Print each note on a line of stderr."""
     for text in notes:
-        emit(f"note: {plain(text)}", sys.stderr)
+        emit(f"note: {_one_line(text)}", sys.stderr)
 
 
 def complain(cause: str) -> None:
     """Print why the command failed, on one line."""
-    emit(f"jaxcure: {plain(' '.join(cause.splitlines()))}", sys.stderr)
+    emit(f"jaxcure: {_one_line(cause)}", sys.stderr)
 
 
 def print_csv(table: "DataFrame") -> None:
@@ -56,6 +50,10 @@ def emit(line: str, stream: TextIO) -> None:
         print(line, file=stream, flush=True)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _one_line(text: str) -> str:
+    return plain(" ".join(text.splitlines()))
 
 
 def _jsonable(value: Any) -> Any:

@@ -43,4 +43,4 @@ class Refusals:
 
 
 def labelled(group: Group, text: object) -> str:
-    return f"{group}: {text}" if group else str(text)
+    return f"{' '.join(group.splitlines())}: {text}" if group else str(text)

@@ -21,7 +21,7 @@ def check_outputs(
     outputs: Iterable[Path | None], inputs: Iterable[Path | None], groups: Iterable[Group] = (None,)
 ) -> None:
     """Refuse an output that cannot be written, or that would replace an input or another output."""
-    taken = {_identity(path.expanduser()) for path in inputs if path}
+    taken = {_identity(Path(os.path.expanduser(path))) for path in inputs if path}  # noqa: PTH111
     for output in filter(None, outputs):
         for path in _paths(output, groups).values():
             if _identity(path) in taken and not is_stream(path):

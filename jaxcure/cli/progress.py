@@ -5,7 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from jaxcure.cli.console import emit, plain
+from jaxcure.cli.console import emit
+from jaxcure.data.printable import plain
 from jaxcure.progress import Progress
 
 QUIET_SECONDS = 2.0  # work that ends sooner shows no progress

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from jaxcure.cli.console import note, say
+from jaxcure.cli.interrupts import unwinding
 from jaxcure.cli.progress import show_progress
 
 _LISTED = 10
@@ -33,7 +34,7 @@ def run(
         say(preview(plan))
         return
     try:
-        with show_progress() as progress:
+        with unwinding(), show_progress() as progress:
             finished = carry_out(plan, progress, note)
     except (KeyboardInterrupt, SystemExit) as stop:
         note("stopped; finished results are kept, and running again resumes")

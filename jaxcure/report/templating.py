@@ -9,12 +9,13 @@ from typing import Any
 import jinja2
 
 import jaxcure
+from jaxcure.data.printable import plain
 from jaxcure.report.methods import method_idea, method_title
 from jaxcure.statistician.inputs.axes import significant
 
 
 def render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(**values)
+    return plain(_environment().get_template(template).render(**values))
 
 
 def fixed(number: float, precision: float) -> str:

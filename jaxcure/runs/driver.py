@@ -1,10 +1,8 @@
 """`run`: from a config to a finished run folder."""
 
 import multiprocessing
-import signal
-import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing, suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +11,7 @@ from jaxcure.errors import InputError
 from jaxcure.files import PathLike
 from jaxcure.progress import Progress, silent
 from jaxcure.runs.execution.ledger import Ledger
+from jaxcure.runs.execution.signals import unwind_on_signals
 from jaxcure.runs.folder.run import Run
 from jaxcure.runs.folder.writer import FolderWriter, open_writer
 from jaxcure.runs.planning.plan import Plan, make_plan
@@ -36,7 +35,7 @@ def run(
 def carry_out(plan: Plan, progress: Progress, note: Callable[[str], None]) -> Run:
     """`note` hears of the device, and of anything else that the user should know."""
     check_hardware(plan)
-    with _exit_on_sigterm(), open_writer(plan) as writer, ExitStack() as stack:
+    with unwind_on_signals(), open_writer(plan) as writer, ExitStack() as stack:
         ledger, to_do = Ledger(plan, writer, progress), writer.state.to_do
         executor = None
         if to_do:
@@ -59,6 +58,8 @@ def check_hardware(plan: Plan) -> None:
     cluster, device = plan.config.cluster, plan.config.device
     if cluster and not find_spec("distributed"):
         raise InputError("[cluster] needs Dask; install jaxcure with its cluster extra")
+    if cluster and cluster.workers and not find_spec("cryptography"):
+        raise InputError("local workers need cryptography; install jaxcure with its cluster extra")
     if cluster and cluster.workers and multiprocessing.current_process().daemon:
         raise InputError("a pool's worker may not start processes; leave out cluster.workers")
     if cluster and cluster.workers == "gpus":
@@ -91,22 +92,3 @@ def _begin(
         used = {start.versions.get("jaxcure") for start in writer.state.starts}
         if others := sorted(map(str, used - {jaxcure.__version__})):
             note(f"some come from jaxcure {', '.join(others)}; a new output computes them afresh")
-
-
-@contextmanager
-def _exit_on_sigterm() -> Iterator[None]:
-    """Unwind as for Ctrl-C, unless the caller handles the signal itself."""
-    is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
-        yield
-        return
-
-    def stop(number: int, frame: object) -> None:
-        signal.signal(number, signal.SIG_IGN)  # schedulers repeat it
-        raise SystemExit(128 + number)
-
-    signal.signal(signal.SIGTERM, stop)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -43,6 +43,21 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
         except jaxcure.InputError as error:
             print(error)
 """
+INTERRUPTED = """
+import gc, signal, sys, traceback
+from jaxcure.cli.app import main
+
+def interrupt(phase, details):
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
+    if "jax" in sys.modules and not any("importlib" in file for file in files):
+        gc.callbacks.remove(interrupt)
+        signal.raise_signal({})
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+gc.callbacks.append(interrupt)
+main()
+"""
+QUIET = {"capture_output": True, "check": False}
 
 
 def finish(command, **settings):
@@ -108,3 +123,35 @@ def test_a_worker_that_cannot_do_the_job_says_why(tmp_path, monkeypatch):
     *analyses, run = finish([sys.executable, "-c", LATE_FORK]).stdout.splitlines()
     assert [b"spawn" in line for line in analyses] == [True, True]
     assert b"cluster.workers" in run
+
+
+@pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
+@pytest.mark.parametrize(
+    ("arguments", "number"),
+    [(["cause", str(TRAVEL.path)], 2), (["run", "run.toml"], 15)],
+)
+def test_a_signal_in_a_collectors_callback_still_stops(tmp_path, arguments, number):
+    (tmp_path / "run.toml").write_text(CONFIG)
+    done = subprocess.run(
+        [sys.executable, "-c", INTERRUPTED.format(number), *arguments], cwd=tmp_path, **QUIET
+    )
+    assert (done.returncode, b"Traceback" in done.stderr) == (128 + number, False)
+
+
+def test_csv_is_utf_8_on_any_console_and_a_report_can_go_down_a_pipe(tmp_path):
+    table = tmp_path / "table.csv"
+    TRAVEL.read().set_axis(["時間", "co\x1b[2Jst"], axis=1).to_csv(table, index=False)
+    pipe = ["--report", "/dev/stdout"] if os.name == "posix" else []
+    command = [*CAUSE, table, "--all-pairs", "--method", "reci", *pipe]
+    printed = finish(command, PYTHONIOENCODING="cp1252").stdout.decode()
+    assert "時間," in printed and "\x1b" not in printed
+    assert ("</html>" in printed) == bool(pipe)
+
+
+def test_a_backend_that_fails_to_start_gives_its_own_cause(tmp_path):
+    (tmp_path / "run.toml").write_text(CONFIG)
+    for command in ([*CAUSE, TRAVEL.path, "--method", "lingam"], [*CAUSE[:-1], "run", "run.toml"]):
+        env = os.environ | {"JAX_PLATFORMS": "abacus"}
+        done = subprocess.run(command, cwd=tmp_path, env=env, **QUIET)
+        assert done.returncode == 2
+        assert b"JAX could not start: Unable to initialize backend 'abacus'" in done.stderr

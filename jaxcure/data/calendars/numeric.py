@@ -32,9 +32,10 @@ _UNIX = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 def digits_as_dates(column: pd.Series, leading: bool, notes: list[str]) -> pd.Series | None:
     """Dates from a column of text or numbers, if its name, its order or its spacing says so."""
-    head = column.iloc[:20].dropna()
-    few = [str(cell).removesuffix(".0") for cell in head.tolist()]
+    few = [str(cell).removesuffix(".0") for cell in column.array[:12] if cell == cell]
     shapes = _SHAPES | (_LOOSE_SHAPES if is_called(column.name, DAY) else {})
+    if not any(map(re.compile("|".join(shapes)).fullmatch, few)):
+        return None
     formats = {
         form: usual
         for shape, own in shapes.items()

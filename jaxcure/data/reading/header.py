@@ -19,7 +19,7 @@ def find_header(head: pd.DataFrame, kinds: Kinds, numeric: np.ndarray, first: in
     """The row above the data that names the most columns, the nearest of equals; 0 if none."""
     used = kinds.filled[first:].mean(axis=0) > 0.2
     used |= numeric
-    ranks = []
+    ranks: list[tuple[int, ...]] = []
     for row in range(first):
         cells, filled = head.iloc[row, used], kinds.filled[row, used]
         if not (filled.mean() > 0.5 or filled[1:].all()):

@@ -1,5 +1,6 @@
 """`read_table`: from a file as people save it to typed columns."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -65,7 +66,7 @@ def read_table(
     given = [missing] if isinstance(missing, str | int | float) else missing or []
     marks = [str(mark).strip() for mark in given]
     past = _NO_PAST if like is None else like
-    source = _Source(Path(path).expanduser(), sep, header, sheet, encoding)
+    source = _Source(Path(os.path.expanduser(path)), sep, header, sheet, encoding)  # noqa: PTH111 (no errors)
     source.expected = {str(name).lower(): name for name in past}
     cells = source.read(as_numbers=not (decimal or date_format or labels or past.shape[1]))
     keys = find_columns(cells, labels)
@@ -79,7 +80,7 @@ def read_table(
         converted = Conversion(cells[~totals], style)
     if strict and converted.faults:
         raise InputError(next(iter(converted.faults.values())))
-    columns, parts = converted.columns, []
+    columns, parts = converted.columns, list[str]()
     notes += converted.notes
     unkeyed = {name: column for name, column in columns.items() if name not in keys}
     if joined := join_date_parts(unkeyed, always=bool(past.attrs.get("date_parts"))):

@@ -42,8 +42,8 @@ def find_totals(columns: Mapping[str, pd.Series], series: Sequence[str] = ()) ->
     for row in np.flatnonzero(claimed & ~totals)[-1:] if totals.any() else ():
         # A spreadsheet's SUM over the whole column counts the subtotals too.
         totals[row] = sums.hold(np.arange(len(totals)) == row, None, announced=True)[row]
-    for rows, name in () if totals.any() else _unannounced(sums, keys, labels):
-        if rows.any() and sums.hold(rows, name, announced=False)[rows].mean() >= 0.9:
+    for rows, label in () if totals.any() else _unannounced(sums, keys, labels):
+        if rows.any() and sums.hold(rows, label, announced=False)[rows].mean() >= 0.9:
             totals = rows
             break
     for name in series:
@@ -129,7 +129,8 @@ def _unannounced(
         if _is_half(values, half):
             yield np.arange(len(values)) == values.argmax(), None
         for step in (1, -1) if labels or len(sums.measures) > 1 else ():
-            yield _heads_of_blocks(values[::step])[::step], None
+            if values[::step][0] > values[::step][1:3].sum() / 1.01:  # or it heads no block
+                yield _heads_of_blocks(values[::step])[::step], None
 
 
 def _is_half(values: np.ndarray, half: float) -> bool:
@@ -138,14 +139,18 @@ def _is_half(values: np.ndarray, half: float) -> bool:
         return False
     third, second, first = np.sort(values)[-3:]
     is_doubling = np.allclose([first, second], [2 * second, 2 * third], rtol=_LEEWAY)
-    return np.count_nonzero(values) > 4 and first > 1.2 * second and not is_doubling
+    return bool(np.count_nonzero(values) > 4 and first > 1.2 * second and not is_doubling)
 
 
 def _heads_of_blocks(values: np.ndarray) -> np.ndarray:
     """The first rows of blocks, if the whole column falls into blocks that those rows sum."""
     heads, running, unit = np.zeros(len(values), bool), np.cumsum(values), _unit(values)
     # A grand total at either end is twice a third of everything, and belongs to no block.
-    ends = [end for end in (0, len(values) - 1) if np.isclose(3 * values[end], running[-1], 1e-3)]
+    ends = [
+        end
+        for end in (0, len(values) - 1)
+        if abs(3 * values[end] - running[-1]) < running[-1] / 1000
+    ]
     row, stop = int(0 in ends), len(values) - (len(values) - 1 in ends)
     if len(ends) == 2:
         row, stop, ends = 0, len(values), []

@@ -1,7 +1,5 @@
 """Running jobs on Dask workers. Data goes out with each batch, and results come back."""
 
-import logging
-import os
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
@@ -11,9 +9,6 @@ from typing import Any
 from distributed import (
     Client,
     KilledWorker,
-    Nanny,
-    Scheduler,
-    SpecCluster,
     WorkerPlugin,
     get_worker,
     wait,
@@ -23,16 +18,17 @@ import jaxcure
 from jaxcure.data.reading.cells import counted
 from jaxcure.errors import InputError
 from jaxcure.numerics.cache import enable_compilation_cache
+from jaxcure.numerics.cores import take_share
 from jaxcure.runs.execution.compute import deliveries_of
 from jaxcure.runs.execution.deliveries import Delivery, cause_of
 from jaxcure.runs.execution.devices import Device, describe_device, visible_gpus
 from jaxcure.runs.execution.hosts import Hosts
 from jaxcure.runs.execution.ledger import Ledger
+from jaxcure.runs.execution.local_cluster import local_cluster
 from jaxcure.runs.folder.layout import Record
 from jaxcure.runs.planning.batches import Batch, batches_of
 from jaxcure.runs.planning.plan import Job, Plan
 
-_LOOPBACK = "127.0.0.1"
 _POLL_SECONDS = 1.0
 
 
@@ -90,10 +86,13 @@ class OnDask:
         self._wanted = "gpu" if workers == "gpus" else config.device
         gpus = [] if address else _gpus_for(workers, self._wanted)
         count = 0 if address else len(gpus) if workers == "gpus" else int(workers or 0)
+        security = None
         if not address:
-            address = self._stack.enter_context(_local_cluster(count, gpus)).scheduler_address
+            own = self._stack.enter_context(local_cluster(count, gpus))
+            address, security = own.scheduler_address, own.security
         try:
-            self._client = self._stack.enter_context(Client(address, set_as_default=False))
+            client = Client(address, security=security, set_as_default=False)
+            self._client = self._stack.enter_context(client)
         except (OSError, ValueError) as error:
             raise InputError(f"cannot reach the scheduler {address}: {cause_of(error)}") from error
         self._stack.enter_context(self._client.as_current())
@@ -130,9 +129,8 @@ class _Setup(WorkerPlugin):
         self.version, self.local_workers = jaxcure.__version__, local_workers
 
     def setup(self, worker: Any) -> None:
-        if self.local_workers and hasattr(os, "sched_setaffinity"):  # each takes its share of cores
-            cores = sorted(os.sched_getaffinity(0))
-            os.sched_setaffinity(0, cores[worker.name % len(cores) :: self.local_workers])
+        if self.local_workers:
+            take_share(worker.name, self.local_workers)
         enable_compilation_cache()
         self.hosts = Hosts()
 
@@ -147,20 +145,6 @@ def _gpus_for(workers: int | str | None, wanted: str) -> list[str]:
         if wanted == "gpu":
             raise
         return []
-
-
-def _local_cluster(count: int, gpus: list[str]) -> SpecCluster:
-    """Worker processes that take turns at the GPUs. Every port is on loopback."""
-    private = {"host": _LOOPBACK, "dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"}
-    workers = {}
-    for number in range(count):
-        env = {"CUDA_VISIBLE_DEVICES": gpus[number % len(gpus)]} if gpus else {}
-        if count > len(gpus):
-            env["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
-        options = {"nthreads": 1, "memory_limit": 0, "env": env, "silence_logs": logging.CRITICAL}
-        workers[number] = {"cls": Nanny, "options": private | options}
-    scheduler = {"cls": Scheduler, "options": private | {"port": 0, "allowed_failures": 1}}
-    return SpecCluster(workers, scheduler, silence_logs=logging.CRITICAL)
 
 
 def _finished(futures: Any) -> set[Any]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import jax
 
 from jaxcure.errors import InputError
+from jaxcure.numerics.backends import backend_failure
 from jaxcure.numerics.cores import core_count
 
 
@@ -24,9 +25,10 @@ def find_device(wanted: str) -> Any:
 def all_devices(wanted: str) -> list[Any]:
     try:
         return jax.local_devices(backend=None if wanted == "auto" else wanted)
-    except RuntimeError as error:
+    except (RuntimeError, AssertionError) as error:
         raise InputError(
-            f"the config asks for a {wanted.upper()}, but JAX finds none; a GPU needs "
+            backend_failure(error)
+            or f"the config asks for a {wanted.upper()}, but JAX finds none ({error}); a GPU needs "
             'jaxcure\'s cuda extra and a driver, and device = "auto" takes what there is'
         ) from error
 

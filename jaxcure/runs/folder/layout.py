@@ -1,6 +1,7 @@
 """The run folder's format. Every release must open every earlier version."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,8 @@ FORMAT = "jaxcure-run"
 VERSION = 1
 
 MANIFEST, RUNNING, EARLIER = "run.json", "running.json", "earlier"
-SUMMARIES = ("results.csv", "forecasts.csv", "index.html")
+INDEX = "index.html"
+SUMMARIES = ("results.csv", "forecasts.csv", INDEX)
 PLACES = {"result": "items/{}.json", "report": "reports/{}.html", "model": "models/{}.json"}
 OWN_NAMES = (MANIFEST, RUNNING, EARLIER, *SUMMARIES, *(p.split("/")[0] for p in PLACES.values()))
 
@@ -79,6 +81,13 @@ class Contents:
     def records(self) -> Iterator[tuple[Entry, Record | None]]:
         """Each row's full record, or None where it is still to do."""
         return ((entry, read_record(self.folder, entry.key)) for entry in self.manifest.items)
+
+    def summaries(self) -> list[str]:
+        """The summaries that a run wrote. A file of the user's may have the name of another."""
+        names = ["results.csv", *["forecasts.csv"] * (self.task == "forecast")]
+        page = self.folder / INDEX
+        is_ours = page.is_file() and re.search(rb": jaxcure \w+</title>", page.read_bytes())
+        return [*names, INDEX] if is_ours else names
 
     def file(self, kind: str, entry: Entry) -> str | None:
         """Where an entry's "report" or "model" is within the folder, if it has one."""

@@ -36,6 +36,12 @@ def survey(plan: Plan) -> State:
         return State(plan.jobs, set(), [], None)
 
     earlier, keys = open_run(folder), {job.key for job in plan.jobs}
+    wanted = {layout.INDEX: plan.config.reports, "forecasts.csv": plan.config.task == "forecast"}
+    for name, is_wanted in wanted.items():
+        if is_wanted and (folder / name).exists() and name not in earlier.summaries():
+            raise InputError(
+                f"{folder} holds a file {name} that no run wrote; move it, or choose another output"
+            )
     dropped = (
         read_record(folder, own.key) for own in earlier.manifest.items if own.key not in keys
     )

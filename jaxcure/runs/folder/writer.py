@@ -2,7 +2,7 @@
 
 import platform
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from importlib.metadata import version
 from itertools import count
@@ -15,6 +15,7 @@ import pandas as pd
 
 import jaxcure
 from jaxcure.data.export import to_csv
+from jaxcure.data.printable import plain
 from jaxcure.errors import InputError
 from jaxcure.files import write_atomically
 from jaxcure.runs.folder import layout, tables
@@ -33,7 +34,11 @@ def open_writer(plan: Plan) -> Iterator["FolderWriter"]:
         plan.output.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except filelock.Timeout:
-        raise InputError(f"another run is using {plan.output}; wait, or change output") from None
+        # Where the file system has no flock, the file itself is the lock, and outlives its run.
+        raise InputError(
+            f"another run is using {plan.output}; wait, or change output. If that run was "
+            f"killed, delete {lock.lock_file} and run again"
+        ) from None
     except OSError as error:
         raise InputError(f"cannot write to {plan.output}: {error.strerror}") from error
     try:
@@ -94,18 +99,17 @@ class FolderWriter:
         run = Run(self.folder, self.manifest)
         self._write_tables(run, "")
         if self.manifest.config["reports"]:
-            self._write("index.html", index_page(run).encode())
-        else:
-            (self.folder / "index.html").unlink(missing_ok=True)
+            self._write(layout.INDEX, plain(index_page(run)).encode())
+        elif layout.INDEX in run.summaries():
+            (self.folder / layout.INDEX).unlink()
 
     def _keep(self, earlier: Run) -> Path:
         places = (f"{layout.EARLIER}/{number}/" for number in count(1))
         place = next(own for own in places if not (self.folder / own / layout.MANIFEST).exists())
         self._write_tables(earlier, place)
         self._write(place + layout.MANIFEST, _json(earlier.manifest))
-        for name in layout.SUMMARIES:
-            with suppress(FileNotFoundError):
-                (self.folder / name).unlink()
+        for name in earlier.summaries():
+            (self.folder / name).unlink(missing_ok=True)
         return self.folder / place
 
     def _write_tables(self, run: Run, place: str) -> None:

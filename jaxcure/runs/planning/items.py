@@ -44,7 +44,9 @@ def items_of(config: Config, folder: Path, output: Path) -> tuple[list[Item], li
     if data.files:
         found = _files(config, folder, output)
     elif data.table:
-        found = _groups(config, folder / expanded(data.table), notes)
+        if is_output(table := folder / expanded(data.table), output):
+            raise InputError("data.table is a file that this run writes; choose another output")
+        found = _groups(config, table, notes)
     elif data.simulation:
         found = _simulated(data.simulation)
     else:

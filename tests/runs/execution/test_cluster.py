@@ -1,6 +1,8 @@
 """Runs on real Dask clusters, which these tests start on loopback."""
 
+import asyncio
 import os
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -13,6 +15,7 @@ distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")  # a dependency of Dask
 
 from jaxcure.runs.execution import cluster  # noqa: E402
+from jaxcure.runs.execution.local_cluster import local_cluster  # noqa: E402
 
 KILLS_ITS_WORKER = """
 import os, pathlib, signal
@@ -59,7 +62,7 @@ def test_two_local_workers_of_which_one_is_killed(project, twin):
     assert not fuse.exists()
     assert project.table() == twin.table()
     assert len(delivered) == run.computed == 12
-    assert run.manifest.starts[0].device.startswith("2 Dask workers at tcp://127.0.0.1:")
+    assert run.manifest.starts[0].device.startswith("2 Dask workers at tls://127.0.0.1:")
     assert len(ports) >= 5 and {own.ip for own in ports} == {"127.0.0.1"}
     assert not ports & listening()
 
@@ -120,14 +123,37 @@ def test_a_worker_with_another_version_is_refused():
         cluster._describe("auto", "0.0.1")
 
 
-def test_each_local_worker_gets_a_gpu_of_its_own(monkeypatch):
+def test_the_gpus_are_those_that_the_caller_may_see(monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,7")
     monkeypatch.setattr(
         "jaxcure.runs.execution.devices.all_devices", lambda wanted: ["first", "second"]
     )
-    monkeypatch.setattr(cluster, "SpecCluster", lambda workers, *rest, **options: workers)
-    workers = cluster._local_cluster(2, cluster.visible_gpus())
-    assert [own["options"]["env"] for own in workers.values()] == [
-        {"CUDA_VISIBLE_DEVICES": "4"},
-        {"CUDA_VISIBLE_DEVICES": "7"},
-    ]
+    assert cluster.visible_gpus() == ["4", "7"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads a process's first environment")
+def test_local_workers_are_private_and_start_with_their_own_environment():
+    before = dict(os.environ)
+    with local_cluster(2, ["4", "7"]) as started:
+        # What a process was started with is in place before it imports anything.
+        at_start = [psutil.Process(own.pid).environ() for own in started.workers.values()]
+        assert [own["CUDA_VISIBLE_DEVICES"] for own in at_start] == ["4", "7"]
+        assert not any("MALLOC_TRIM_THRESHOLD_" in own for own in at_start)
+        assert dict(os.environ) == before
+
+        async def ask(address, security):
+            settings = security.get_connection_args("client")
+            comm = await distributed.comm.connect(
+                address, timeout=5 if security is own else 0.3, **settings
+            )
+            await comm.close()
+
+        nanny = started.workers[0]
+        own, stranger = started.security, distributed.Security.temporary()
+        stranger.tls_ca_file = own.tls_ca_file  # it trusts the cluster, but has no key of its
+        for address in (started.scheduler_address, nanny.address, nanny.worker_address):
+            asyncio.run(ask(address, own))
+            with pytest.raises(OSError):
+                asyncio.run(ask(address, stranger))
+            with pytest.raises(OSError):
+                asyncio.run(ask(address.replace("tls:", "tcp:"), distributed.Security()))

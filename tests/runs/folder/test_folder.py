@@ -4,6 +4,7 @@ import csv
 import io
 import json
 
+import filelock
 import pytest
 
 import jaxcure
@@ -85,6 +86,28 @@ def test_two_runs_cannot_share_a_folder(project):
 
     assert jaxcure.run(project.config(), progress=intrude).computed == 1
     assert refusals
+
+
+def test_a_lock_that_outlives_its_run_says_what_to_delete(project, monkeypatch):
+    project.pair(0)
+    monkeypatch.setattr(filelock, "FileLock", filelock.SoftFileLock)  # as without flock
+    lock = project.write("out/.lock", "")
+    with pytest.raises(InputError, match=r"If that run was killed, delete .*\.lock"):
+        jaxcure.run(project.config())
+    lock.unlink()
+    assert jaxcure.run(project.path).computed == 1
+
+
+def test_a_run_neither_deletes_nor_replaces_the_users_files(finished):
+    own = [finished.write(f"out/{name}", "mine") for name in ("index.html", "forecasts.csv")]
+    jaxcure.run(finished.path)
+    finished.pair(1, rows=50)
+    jaxcure.run(finished.path)
+    with pytest.raises(InputError, match=r"index\.html that no run wrote"):
+        jaxcure.run(finished.path, {"reports": True})
+    with pytest.raises(InputError, match="a file that this run writes"):
+        jaxcure.run(finished.path, {"data": {"table": "out/results.csv", "by": "item"}})
+    assert [file.read_text() for file in own] == ["mine", "mine"]
 
 
 def test_a_run_does_not_read_its_own_tables(project):
