@@ -28,7 +28,8 @@ def looks_like_dates(cells: pd.Series) -> bool:
     if are_plain_numbers(sample) or is_date(sample).mean() <= 0.5:
         return False
     text = respell(spread(cells).dropna())
-    return any(share_fitting(text, form) > 0.3 for form in _suggested(text))
+    least = 0.8 if matches(text, r"\d\d?-\d\d?").all() else 0.3
+    return any(share_fitting(text, form) > least for form in _suggested(text))
 
 
 def parse_dates(

@@ -19,6 +19,7 @@ _SHAPES: dict[str, Formats] = {
     rf"{_YEAR}\d{{6}}": {"%Y%m%d%H": True},
     rf"{_YEAR}\d{{8}}": {"%Y%m%d%H%M": True},
     rf"{_YEAR}\d{{10}}": {"%Y%m%d%H%M%S": True},
+    rf"\d\d?{_YEAR}": {"%m%Y": False},
     rf"{_YEAR}\.\d\d?": {"%Y.%m": True, "%Y.%q": False, "%G.%V": False},
     r"\d\d?\.(?:1[89]|2[01]?)\d{0,2}": {"%m.%Y": True, "%V.%G": False},
 }

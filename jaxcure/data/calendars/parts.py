@@ -98,6 +98,9 @@ def _clock_names(table: Table, found: dict[str, str]) -> list[str]:
             sample = spread(column).dropna().astype(str)
             if len(sample) and matches(sample, f"{CLOCK}(?: ?[ap]m)?").all():
                 return [name]
+        is_whole = column.dtype.kind == "f" and name.lower() == "time" and not (column % 5).any()
+        if is_whole and 1000 <= column.max() <= 2400 and (column % 100).max() < 60:
+            return [name]
     if "hour" not in found or table[found["hour"]].dtype.kind != "f":
         return []
     return [found[part] for part in ("hour", "minute") if part in found]

@@ -40,6 +40,8 @@ def respell(cells: pd.Series) -> pd.Series:
                 sample = spread(cells).dropna()
     if _are_split_years(sample):
         return replaced(cells, r"^(\d{4})[-/–]\d+$", r"\1-Q1")
+    if sample.nunique() > 4 and matches(sample, r"\d{4}[-/][12]").all():  # halves of years
+        return replaced(replaced(cells, "[-/]1$", "-Q1"), "[-/]2$", "-Q3")
     timed = sample[matches(sample, f".* {CLOCK}")]
     if len(timed) and not matches(sample, ISO).all():  # spreadsheets leave out midnight
         midnight = " " + re.sub(r"\d", "0", timed.iloc[0].rpartition(" ")[2])

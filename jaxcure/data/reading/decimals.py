@@ -82,8 +82,9 @@ def _customary_mark(cells: pd.Series, separator: str, notes: list[str]) -> str:
         # 980 beside 1.010 is a step of thirty, not a fall to a thousandth; nor is $1,106 a price.
         sizes = parse_numbers(cells, mark).abs()
         bare = sizes[~marked]
-        is_doubtful = bare.max() < 1000 and bare.median() > max(100, 10 * sizes[marked].median())
-        is_doubtful &= separator != ","
+        jumps = bare.median() > max(100, 10 * sizes[marked].median())
+        is_padded = bare.max() > 0 and matches(cells[marked], r".*0\D*").any()  # 45, not 45.000
+        is_doubtful = separator != "," and bare.max() < 1000 and (jumps or is_padded)
         is_doubtful |= mark == "," and example.lstrip("-(")[0] in "$£"
     else:
         is_doubtful = separator != ","

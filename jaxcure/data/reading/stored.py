@@ -19,7 +19,12 @@ def read_stored(data: bytes, suffix: str, notes: list[str]) -> pd.DataFrame | No
     """The table, indexed by row from 1, or None if the file is of no such format."""
     for mark, suffixes, read in _FORMATS:
         if data.startswith(mark) or suffix in suffixes:
-            table = _with_index_as_columns(read(data, notes))
+            try:
+                table = _with_index_as_columns(read(data, notes))
+            except (InputError, MemoryError):
+                raise
+            except Exception as error:  # pandas raises whatever a damaged file leads it to
+                raise InputError(f"it is damaged, or of another format: {error}") from error
             if table.empty:
                 raise InputError("it has no rows of data")
             table.attrs, table.index = {}, pd.RangeIndex(1, len(table) + 1)
@@ -35,11 +40,12 @@ def _read_parquet(data: bytes, notes: list[str]) -> pd.DataFrame:
     limits.check_bytes(sum(group.total_byte_size for group in groups))
     names = _plain_columns(schema, notes)
     # Text stays in its dictionary until it is measured: one long cell may fill every row.
-    chunks = (group.column(number) for group in groups for number in range(group.num_columns))
-    prefixed = {c.path_in_schema for c in chunks if any("DELTA_" in e for e in c.encodings)}
-    text = [name for name in names if _is_text(schema.field(name).type) and name not in prefixed]
-    file = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=text)
-    return _gather(file.iter_batches(256 if prefixed else 1 << 20, columns=names), schema)
+    text = [name for name in names if _is_text(schema.field(name).type)]
+    coded = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=text)
+    try:
+        return _gather(coded.iter_batches(1 << 20, columns=names), schema)
+    except (OSError, pa.ArrowNotImplementedError):  # delta-coded text has none, so take small steps
+        return _gather(file.iter_batches(256, columns=names), schema)
 
 
 def _read_feather(data: bytes, notes: list[str]) -> pd.DataFrame:
@@ -50,11 +56,8 @@ def _read_feather(data: bytes, notes: list[str]) -> pd.DataFrame:
 
 
 def _read_stata(data: bytes, notes: list[str]) -> pd.DataFrame:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about an old file's encoding
-            table = pd.read_stata(io.BytesIO(data))
-    except Exception as error:  # pandas raises whatever a damaged file leads it to
-        raise InputError(f"it is not a Stata file that pandas can read: {error}") from error
+    with warnings.catch_warnings(action="ignore"):  # about an old file's encoding
+        table = pd.read_stata(io.BytesIO(data))
     limits.check_shape(*table.shape)
     return table
 
@@ -86,6 +89,7 @@ def _gather(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> pd.DataFram
     if not kept:
         return pd.DataFrame()
     table = pa.Table.from_batches(kept)
+    table.validate(full=True)
     fields = [schema.field(name) for name in table.column_names]
     table = table.cast(pa.schema(fields, schema.metadata))
     # A long key must not pass through float64 on account of a gap.

@@ -11,6 +11,7 @@ from jaxcure.data.calendars.names import PARTS
 from jaxcure.data.calendars.parts import month_numbers
 from jaxcure.data.limits import check_shape
 from jaxcure.data.reading.cells import LETTERS, as_text, counted, is_date, matches, quoted, replaced
+from jaxcure.data.reading.columns import as_keys
 from jaxcure.data.reading.header import YEAR, distinct_names
 
 _FOOTNOTE = r"(\d{4}) ?(?:\[.*\]|\(\w{1,12}\)|\d\)|[*¹²³⁴]+|[pre])$"
@@ -47,6 +48,8 @@ def to_long(table: pd.DataFrame, times: pd.Series, notes: list[str]) -> tuple[pd
     # Figures after the times, such as a total or a change, sum up the row.
     after = [name for name in rows.columns[first:] if _is_figures(rows[name])]
     rows = rows.drop(columns=after)
+    if rows.shape[1] > 1 and rows.iloc[:, 1:].duplicated().any():  # a heading above its items
+        rows.isetitem(0, as_keys(rows.iloc[:, 0]))
     is_period = not matches(times, r".*\d\d.*").all()
     years = [name for name in rows if is_period and _is_year(as_text(rows[name]).dropna()).all()]
     if years and not re.fullmatch(PARTS["year"], years[0].lower()):

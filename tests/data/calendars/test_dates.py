@@ -80,6 +80,7 @@ def test_iso_weeks_start_on_monday():
         ("year;month;day;hour", "%Y;%m;%d;%H%M", HOURS),
         ("year;month;day;time", "%Y;%m;%d;%H:%M", HOURS),
         ("date;hour", "%Y-%m-%d;%H", HOURS.floor("h")),
+        ("date;time", "%Y-%m-%d;%H%M", HOURS),
         ("year;week", "%G;%V", WEEKS),
         ("Date;Time", "%d.%m.%Y;%H:%M", HOURS),
     ],
@@ -172,10 +173,16 @@ def test_numbered_quarters(tmp_path, form):
     assert read_axis(tmp_path, "quarter", quarters.strftime(form)) == [*quarters.to_timestamp()]
 
 
+@pytest.mark.parametrize("form", ["{}H{}", "S{1} {0}", "{}-{}"])
+def test_halves_of_years(form):
+    cells = [form.format(year, half) for year in (2010, 2011, 2012) for half in (1, 2)]
+    assert parse(cells) == pd.date_range("2010", periods=6, freq="6MS").tolist()
+
+
 def test_the_tenth_month_with_and_without_its_zero(tmp_path):
     dropped = [cell.rstrip("0") for cell in MONTHS.strftime("%Y.%m")]
     unpadded = [f"{month.year}.{month.month}" for month in MONTHS]
-    for cells in (dropped, unpadded):
+    for cells in (dropped, unpadded, MONTHS.strftime("%m%Y")):
         assert read_axis(tmp_path, "month", cells) == MONTHS.tolist()
 
 

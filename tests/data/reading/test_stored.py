@@ -62,6 +62,14 @@ def test_lists_and_bytes_are_left_out_and_long_keys_are_exact(read):
     assert table["key"][1] == str(2**53 + 1)
 
 
+@pytest.mark.parametrize("coding", ["PLAIN", "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_text_without_a_dictionary(read, coding):
+    content = pd.DataFrame({"k": ["ab", "ac"]}).to_parquet(
+        use_dictionary=False, column_encoding=coding
+    )
+    assert read(content, "t.parquet")["k"].tolist() == ["ab", "ac"]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap is Linux's")
 def test_a_small_file_that_expands_hugely_is_refused_under_a_memory_cap(tmp_path):
     text = pa.DictionaryArray.from_arrays(np.zeros(200_000, np.int32), ["x" * 100_000])

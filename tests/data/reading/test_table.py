@@ -145,6 +145,7 @@ def test_labels_stay_as_written(read):
         ("order", ["#1000", "#1001", "#1002"]),
         ("k", ["≥65", "a", "a"]),
         ("k", ["Łódź", "a", "a"]),
+        ("age", ["05-09", "10-14", "15-19", "20-24"]),
         ("k", ["Set 10", "Set 11", "Set 12"]),
     ],
 )
@@ -227,6 +228,7 @@ REFUSALS = {
     "'1,250' may have decimals or thousands": "a\tb\n1,250\t1\n2,500\t2\n",
     "if that is a decimal comma": "temp\n1,5\n2,25\n3,5\n",
     "'1.010' may have decimals": "a\tb\n980\t1\n990\t2\n1.010\t3\n",
+    "'1.200' may have decimals": "a\tb\n1.200\t1\n45\t2\n12.300\t3\n",
     "'1.160' may have decimals": "day\tn\n13.01.2020\t1.160\n14.01.2020\t1.170\n",
     r"'\$1,106' may have decimals": "a;b\n$1,106;1\n$1,207;2\n",
     "'1.250' may have dec": "a;b\n" + "5;1\n" * 3000 + "1.250;1\n",

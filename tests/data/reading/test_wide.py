@@ -55,6 +55,11 @@ def test_times_across_become_one_series_a_row(read, top, times):
     assert series(table, 1) == {"01": (times, [1.5, 2, 3]), "1": (times, [4, 5, 6])}
 
 
+def test_a_heading_holds_for_the_items_below_it(read):
+    table = read("area,sex,2019,2020,2021\nN,m,1,2,3\n,f,4,5,6\nS,m,1,2,3\n,f,7,8,9\n")
+    assert list(series(table, ["area", "sex"])) == ["N, f", "N, m", "S, f", "S, m"]
+
+
 def test_values_that_look_like_years(read):
     table = read("shop,2019,2020,2021\na,2010,1990,2100\nb,1800,1850,1700\n")
     assert table["value"].tolist() == [2010, 1990, 2100, 1800, 1850, 1700]
