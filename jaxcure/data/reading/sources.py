@@ -20,7 +20,7 @@ from jaxcure.data.reading.cells import quoted
 from jaxcure.errors import InputError
 
 UNREADABLE = (
-    *(OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError),
+    *(OSError, EOFError, ValueError, NotImplementedError, zlib.error, lzma.LZMAError),
     *(zipfile.BadZipFile, tarfile.TarError, pa.ArrowException),
 )
 # A table of numbers has too few letters to tell one legacy code page from another.
@@ -82,10 +82,7 @@ def _from_zip(data: bytes) -> tuple[bytes, PurePath]:
         limits.check_bytes(archive.getinfo(name).file_size)
         if archive.getinfo(name).flag_bits & 1:
             raise InputError("the archive has a password; unpack it first")
-        try:
-            return _read(archive.open(name)), PurePath(name.lower())
-        except NotImplementedError as error:
-            raise InputError(f"{error}; unpack the archive first") from error
+        return _read(archive.open(name)), PurePath(name.lower())
 
 
 def _from_tar(data: bytes) -> tuple[bytes, PurePath]:

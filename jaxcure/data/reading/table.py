@@ -126,15 +126,13 @@ class _Source:
                 text = sources.decode(data, self.encoding, self.notes)
                 del data
                 table = self._from_text(text, as_numbers)
-        except (InputError, MemoryError, *sources.UNREADABLE) as error:
+        except (MemoryError, *sources.UNREADABLE) as error:
             name = "standard input" if str(self.path) == "-" else quoted(self.path, 200)
             cause = getattr(error, "strerror", None) or str(error) or "it does not fit in memory"
             raise InputError(f"cannot read {name}: {cause}") from error
-        if self.expected:
-            names = [self.expected.get(name.lower(), name) for name in table]
-            known = set(self.expected.values())
-            if len(set(names)) == len(names) and not known >= set(table):
-                table.columns = names
+        if self.expected:  # in the letter case of the past, unless both cases are there
+            own = {self.expected.get(name.lower(), name): name for name in table}
+            table = table.rename(columns={own[name]: name for name in own if name not in table})
         return table
 
     def _from_text(self, text: str, as_numbers: bool) -> pd.DataFrame:

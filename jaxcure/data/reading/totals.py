@@ -1,6 +1,7 @@
 """Rows that sum other rows. A label only says where to look; the numbers decide."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,86 +19,106 @@ _ODDS = 100  # a sum that no label announces must be this many times what roundi
 
 def find_totals(columns: Mapping[str, pd.Series], series: Sequence[str] = ()) -> np.ndarray:
     """Which rows are totals. A label that recurs in a column of `series` is a series, and stays."""
-    is_key = {name: own.dtype.kind != "f" or names_time(name) for name, own in columns.items()}
-    keys = {name: column for name, column in columns.items() if is_key[name]}
-    measures = [column.to_numpy() for name, column in columns.items() if not is_key[name]]
-    totals = np.zeros(len(next(iter(columns.values()))), bool)
-    if not measures or len(totals) < 3:
-        return totals
-    sums = _Sums(measures, keys)
-    labels = {name: column for name, column in keys.items() if column.dtype == "category"}
-    claims = [
-        (rows, name, pattern == _MEAN)
-        for name, column in labels.items()
-        for pattern in (_TOTAL, _MEAN)
-        if (rows := _labelled(column, pattern)).any()
-    ]
-    claimed = np.logical_or.reduce([totals, *(rows for rows, _, _ in claims)])
-    for rows, name, is_mean in claims:
-        codes = labels[name].cat.codes.to_numpy()
-        holds = sums.hold(claimed, name, announced=not is_mean, mean=is_mean)
-        # One rating of "Average" among many may be the mean by chance.
-        share = np.bincount(codes[rows], holds[rows]) / np.bincount(codes[rows]).clip(1)
-        totals[rows] |= share[codes[rows]] >= 0.8
-    for row in np.flatnonzero(claimed & ~totals)[-1:] if totals.any() else ():
-        # A spreadsheet's SUM over the whole column counts the subtotals too.
-        totals[row] = sums.hold(np.arange(len(totals)) == row, None, announced=True)[row]
-    for rows, label in () if totals.any() else _unannounced(sums, keys, labels):
-        if rows.any() and sums.hold(rows, label, announced=False)[rows].mean() >= 0.9:
+    table = _Table(columns)
+    if not table.measures or table.length < 3:
+        return np.zeros(table.length, bool)
+    totals = _announced(table)
+    for rows, label in () if totals.any() else _suspects(table):
+        if rows.any() and table.agree(rows, label, _sums_sharply, most=True)[rows].mean() >= 0.9:
             totals = rows
             break
-    for name in series:
-        if totals.any() and name in labels:
-            codes = labels[name].cat.codes.to_numpy()
-            whole = ~np.isin(codes, codes[~totals]) & (codes >= 0)
-            totals &= ~(whole & labels[name].duplicated(keep=False).to_numpy())
+    for name in {*series} & {*table.labels} if totals.any() else ():
+        codes = table.labels[name].cat.codes.to_numpy()
+        is_apart = ~np.isin(codes, codes[~totals]) & (codes >= 0)
+        totals &= ~(is_apart & table.labels[name].duplicated(keep=False).to_numpy())
     return totals
 
 
-class _Sums:
-    """Whether rows sum the block above or below them, all others, or those that share a key."""
+class _Parts(NamedTuple):
+    """For each possible total, the count and sum of its parts; and the column's rounding step."""
 
-    def __init__(self, measures: list[np.ndarray], keys: Mapping[str, pd.Series]) -> None:
-        self.measures, self._keys = measures, keys
+    size: np.ndarray
+    total: np.ndarray
+    unit: float
 
-    def hold(
-        self, rows: np.ndarray, label: str | None, announced: bool, mean: bool = False
-    ) -> np.ndarray:
-        """An announced total needs one column that adds up. Any other needs most, and sharply."""
-        holds = np.zeros(len(rows), bool)
+    @property
+    def rounding(self) -> np.ndarray:
+        return self.unit * np.sqrt(self.size) + 1e-9 * np.abs(self.total)
+
+
+Test = Callable[[np.ndarray, _Parts], np.ndarray]
+
+
+def _sums_roughly(values: np.ndarray, parts: _Parts) -> np.ndarray:
+    size = np.abs(parts.total)
+    leeway = np.minimum(parts.rounding, 0.1 * size) + _LEEWAY * size
+    return (np.abs(values - parts.total) <= leeway) & (values != 0)
+
+
+def _sums_sharply(values: np.ndarray, parts: _Parts) -> np.ndarray:
+    miss = np.abs(values - parts.total)
+    slack = np.where(miss < parts.unit / 2, parts.unit, 2 * parts.rounding)
+    return (miss <= parts.rounding) & (parts.total >= _ODDS * slack) & (parts.size >= 2)
+
+
+def _averages(values: np.ndarray, parts: _Parts) -> np.ndarray:
+    step = max(parts.unit, min(_unit(values), 1))
+    is_mean = np.abs(values - parts.total / parts.size.clip(1)) <= step / 2
+    return is_mean & (parts.size >= 3) & (np.abs(values) > 20 * parts.unit)
+
+
+class _Table:
+    """The columns as measures, which can add up, and keys, which are labels and times."""
+
+    def __init__(self, columns: Mapping[str, pd.Series]) -> None:
+        self.length = len(next(iter(columns.values())))
+        self.keys = {n: own for n, own in columns.items() if own.dtype.kind != "f" or names_time(n)}
+        self.labels = {name: own for name, own in self.keys.items() if own.dtype == "category"}
+        self.measures = [own.to_numpy() for name, own in columns.items() if name not in self.keys]
+
+    def agree(self, rows: np.ndarray, label: str | None, test: Test, most: bool) -> np.ndarray:
+        """Which of `rows` pass the test against some of the others, in one measure or in `most`."""
+        agreed = np.zeros(self.length, bool)
+        filled = sum(~np.isnan(values[rows]) for values in self.measures)
         for groups in self._groupings(rows, label):
-            votes, cast = np.zeros((2, rows.sum()))
+            votes, own, count = np.zeros(rows.sum()), groups[rows], groups.max() + 1
             for values in self.measures:
                 is_part = ~rows & ~np.isnan(values)
-                own, size = groups[rows], groups.max() + 1
-                count = np.bincount(groups[is_part], minlength=size)[own]
-                total = np.bincount(groups[is_part], values[is_part], size)[own]
-                unit, value = _unit(values), values[rows]
-                rounding = unit * np.sqrt(count) + 1e-9 * np.abs(total)
-                if mean:
-                    close = (
-                        np.abs(value - total / count.clip(1)) <= max(unit, min(_unit(value), 1)) / 2
-                    )
-                    votes += close & (count >= 3) & (np.abs(value) > 20 * unit)
-                elif announced:
-                    leeway = np.minimum(rounding, 0.1 * np.abs(total)) + _LEEWAY * np.abs(total)
-                    votes += (np.abs(value - total) <= leeway) & (count > 0) & (value != 0)
-                else:
-                    miss = np.abs(value - total)
-                    is_sharp = total >= _ODDS * np.where(miss < unit / 2, unit, 2 * rounding)
-                    votes += (miss <= rounding) & is_sharp & (count >= 2)
-                cast += ~np.isnan(value)
-            holds[rows] |= votes > (0 if announced else cast / 2)
-        return holds
+                size = np.bincount(groups[is_part], minlength=count)[own]
+                total = np.bincount(groups[is_part], values[is_part], count)[own]
+                votes += test(values[rows], _Parts(size, total, _unit(values)))
+            agreed[rows] |= votes > (filled / 2 if most else 0)
+        return agreed
 
     def _groupings(self, rows: np.ndarray, label: str | None) -> Iterator[np.ndarray]:
-        """Ways to number the rows so that a total shares its number with its parts."""
+        """Numbers that a total may share with its parts: all, the block above or below, a key."""
         yield np.zeros(len(rows), int)
         yield np.cumsum(rows) - rows
         yield np.cumsum(rows)
-        others = pd.DataFrame({n: own.array for n, own in self._keys.items() if n != label})
+        others = pd.DataFrame({n: own.array for n, own in self.keys.items() if n != label})
         for names in [[name] for name in others][:6] + [list(others)] * (others.shape[1] > 1):
             yield others.groupby(names, dropna=False, sort=False).ngroup().to_numpy()
+
+
+def _announced(table: _Table) -> np.ndarray:
+    """The rows that are labelled as totals or means, and are."""
+    claims = [
+        (rows, name, test)
+        for name, column in table.labels.items()
+        for pattern, test in ((_TOTAL, _sums_roughly), (_MEAN, _averages))
+        if (rows := _labelled(column, pattern)).any()
+    ]
+    totals = np.zeros(table.length, bool)
+    claimed = np.logical_or.reduce([totals, *(rows for rows, _, _ in claims)])
+    for rows, name, test in claims:
+        codes = table.labels[name].cat.codes.to_numpy()[rows]
+        agreed = table.agree(claimed, name, test, most=test is _averages)[rows]
+        # One rating of "Average" among many may be the mean by chance.
+        totals[rows] |= (np.bincount(codes, agreed) >= 0.8 * np.bincount(codes))[codes]
+    for row in np.flatnonzero(claimed & ~totals)[-1:] if totals.any() else ():
+        # A spreadsheet's SUM over the whole column counts the subtotals too.
+        totals |= table.agree(np.arange(table.length) == row, None, _sums_roughly, most=False)
+    return totals
 
 
 def _labelled(column: pd.Series, pattern: str) -> np.ndarray:
@@ -105,17 +126,16 @@ def _labelled(column: pd.Series, pattern: str) -> np.ndarray:
     return np.append(found, False)[column.cat.codes]
 
 
-def _unannounced(
-    sums: _Sums, keys: Mapping[str, pd.Series], labels: Mapping[str, pd.Series]
-) -> Iterator[tuple[np.ndarray, str | None]]:
+def _suspects(table: _Table) -> Iterator[tuple[np.ndarray, str | None]]:
     """Rows that may be totals under no name or any name, each set with its column of labels."""
+    keys, labels = table.keys, table.labels
     for name, column in keys.items():
         if column.hasnans:
             yield column.isna().to_numpy(), name
     is_timed = any(own.dtype != "category" and own.iloc[0] != own.iloc[-1] for own in keys.values())
     if is_timed and not labels:
         return
-    for values in (np.nan_to_num(own) for own in sums.measures[:5]):
+    for values in (np.nan_to_num(own) for own in table.measures[:5]):
         if values.min() < 0:
             continue
         half = values.sum() / 2
@@ -128,7 +148,7 @@ def _unannounced(
             continue
         if _is_half(values, half):
             yield np.arange(len(values)) == values.argmax(), None
-        for step in (1, -1) if labels or len(sums.measures) > 1 else ():
+        for step in (1, -1) if labels or len(table.measures) > 1 else ():
             if values[::step][0] > values[::step][1:3].sum() / 1.01:  # or it heads no block
                 yield _heads_of_blocks(values[::step])[::step], None
 
