@@ -67,7 +67,8 @@ def find_table(
 
     # Below the names, only words (such as units) are skipped: a row with a typo is still data.
     titled = kinds.word.any(axis=1) & ~(kinds.value.any(axis=1) & kinds.filled[:, 1:].any(axis=1))
-    titled |= ~kinds.value.any(axis=1) & ~kinds.filled[:, 0]  # dashes for "no unit"
+    if first and head.shape[1] > 1:  # dashes stand for "no unit"
+        titled[:first] |= np.isin(head.iloc[:first].to_numpy(), ["", "-"]).all(axis=1)
     start = header + 1
     for row in (row for row in range(first) if titled[row] and head.index[row] > header):
         if header and is_record(head, kinds, numeric, row):

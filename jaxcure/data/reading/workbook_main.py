@@ -4,7 +4,9 @@ A sheet is held as a full rectangle, so one far cell can ask for more memory tha
 the library then ends the process. This runs as a script, to start without importing jaxcure.
 """
 
+import gc
 import io
+import os
 import pickle
 import sys
 from typing import Any
@@ -17,12 +19,15 @@ def main() -> None:
     sys.path[:], memory, data, wanted = pickle.load(sys.stdin.buffer)
     import python_calamine
 
+    gc.disable()
     _cap_memory(memory)
     try:
         reply: Any = _read(python_calamine.load_workbook(io.BytesIO(data)), data, wanted)
     except python_calamine.CalamineError as error:
         reply = str(error)
-    pickle.dump(reply, sys.stdout.buffer)
+    sys.stdout.buffer.write(pickle.dumps(reply))
+    sys.stdout.flush()
+    os._exit(0)  # freeing every cell would only take time
 
 
 def _cap_memory(more: int) -> None:

@@ -5,7 +5,8 @@ import pickle
 import subprocess
 import sys
 import zipfile
-from datetime import timedelta
+from collections.abc import Callable
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from jaxcure.data import limits
-from jaxcure.data.reading.cells import as_written, quoted
+from jaxcure.data.reading.cells import quoted
 from jaxcure.errors import InputError
 
 _PROGRAM = Path(__file__).with_name("workbook_main.py")
@@ -54,7 +55,10 @@ def read_sheet(data: bytes, sheet: str | None, notes: list[str], or_any: bool) -
 
 def shown(cells: pd.DataFrame) -> pd.DataFrame:
     """The cells as text, by which the layout is found."""
-    text = {name: [_shown(cell) for cell in column.tolist()] for name, column in cells.items()}
+    text = {
+        name: [_SHOW.get(type(cell), str)(cell) for cell in column.tolist()]
+        for name, column in cells.items()
+    }
     return pd.DataFrame(text, cells.index, dtype=str)
 
 
@@ -68,17 +72,26 @@ def with_types(text: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
             return own.astype(float)
         if kind in ("date", "datetime"):
             return pd.to_datetime(own).dt.as_unit("us")
+        if kind == "string":
+            return shown
         is_typed = own.map(lambda cell: type(cell) in (float, int) or hasattr(cell, "year"))
         return own.where(is_typed, shown.astype(object)) if is_typed.any() else shown
 
     return pd.DataFrame({name: restored(column) for name, column in text.items()})
 
 
-def _shown(cell: Any) -> str:
-    if isinstance(cell, timedelta):  # as 24:00 is stored
-        minutes, seconds = divmod(round(cell.total_seconds()), 60)
-        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-    return "" if cell is None else as_written(cell)
+def _as_clock(span: timedelta) -> str:
+    """A workbook stores 24:00 as a duration."""
+    minutes, seconds = divmod(round(span.total_seconds()), 60)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+
+
+_SHOW: dict[type, Callable[[Any], str]] = {
+    type(None): lambda cell: "",
+    float: lambda cell: repr(cell).removesuffix(".0"),
+    datetime: lambda cell: cell.isoformat(" "),
+    timedelta: _as_clock,
+}
 
 
 def _load(data: bytes, sheet: str | None) -> tuple:
