@@ -1,4 +1,4 @@
-"""The search's time beside GPJax's and AutoARIMA's, and its growth on long data.
+"""The search's time beside GPJax's, and its growth on long data.
 
 Needs the `bench` extra. Times are wall-clock seconds, warm unless named otherwise.
 """
@@ -18,8 +18,6 @@ import pandas as pd
 import jaxcure
 from benchmarks.common import ResultCache, argument_parser, seconds
 from benchmarks.published_kernels import read_series
-from jaxcure.numerics.cache import enable_compilation_cache
-from jaxcure.numerics.cores import core_count
 
 Figures = dict[str, object]
 
@@ -52,19 +50,6 @@ def search(name: str, data: Path) -> Figures:
     if len(table) < 1000:
         figures["one GPJax fit"] = seconds(partial(gpjax_fit, table), warm_up=len(table) < 200)
     return figures
-
-
-def m3(data: Path) -> Figures:
-    """Fifty monthly series, with every core at work for both."""
-    from benchmarks.m3 import ours, peer, splits
-
-    enable_compilation_cache()
-    series, cores = list(splits("monthly", 50).values()), core_count()
-    arima = partial(peer, name="AutoARIMA", season=12)
-    with ProcessPoolExecutor(cores, get_context("spawn")) as pool:
-        list(pool.map(arima, [series[:1]] * 2 * cores))
-        theirs = seconds(lambda: list(pool.map(arima, ([each] for each in series))))
-    return {"quick": seconds(lambda: ours(series, "quick"), warm_up=True), "AutoARIMA": theirs}
 
 
 def timed_search(x: Any, y: Any, effort: str = "normal") -> Figures:
@@ -124,7 +109,6 @@ CASES: dict[str, Callable[[Path], Figures]] = {
     "airline": partial(search, "01-airline"),
     "mauna": partial(search, "03-mauna"),
     "temperature": partial(search, "05-temperature"),
-    "m3": m3,
     "births": partial(long_file, "series/full/12-births.csv"),
     "yosemite": partial(long_file, "as-saved/yosemite_temps.csv"),
     "20000": partial(simulated_series, 20_000),

@@ -84,7 +84,7 @@ def explain(data: Callable[[], pd.DataFrame], effort: str = "normal") -> Feature
 
 
 def forecast(rows: int, steps: int) -> Feature:
-    call, keys = f"jaxcure.explain(x, y).forecast({steps})", f"settings.horizon = {steps}"
+    call, keys = f"jaxcure.forecast(dict(x=x, y=y), {steps})", f"settings.horizon = {steps}"
     return Feature(partial(series, rows), f"forecast --horizon {steps}", call, keys)
 
 

@@ -19,6 +19,7 @@ _HOMES = {
     "backtest": "statistician.predict.backtesting",
     "explain": "statistician.api",
     "explain_many": "statistician.api",
+    "forecast": "statistician.predict.forecast",
     "load": "statistician.storage",
     "read_table": "data",
     "write_report": "report",

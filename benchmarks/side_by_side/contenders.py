@@ -98,17 +98,19 @@ def gpy_abcd(x: np.ndarray, y: np.ndarray, x_new: np.ndarray) -> Any:
     return min(fitted, key=lambda model: model.compute_utility(BIC)).predict(x_new)["mean"]
 
 
-# Monthly series: the point forecast and the 95% bounds.
+# Monthly series: their quantiles.
 
 
 def monthly(method: str, cases: list[Case]) -> list[np.ndarray]:
-    from benchmarks.m3 import ours, peer
+    from benchmarks.forecasts import cases as forecasts
+    from benchmarks.forecasts.methods import METHODS
 
-    series = [
-        (pd.Series(c["y"], pd.date_range("1950", periods=len(c["y"]), freq="MS")), c["x_new"])
-        for c in cases
-    ]
-    return ours(series, method) if method == "quick" else peer(series, method, 12)
+    def split(case: Case) -> forecasts.Case:
+        y = np.r_[case["y"], case["x_new"]]
+        table = pd.DataFrame({"date": pd.date_range("1950", periods=len(y), freq="MS"), "y": y})
+        return forecasts.Case(table[: len(case["y"])], table[len(case["y"]) :], 12)
+
+    return METHODS[method](list(map(split, cases)))
 
 
 CONTENDERS = {
@@ -127,6 +129,6 @@ CONTENDERS = {
     "GPy-ABCD": Contender(
         partial(on_standard_scale, gpy_abcd), False, "scipy.linalg.lapack.dpotrf"
     ),
-    "jaxcure quick": Contender(partial(monthly, "quick"), True, "jax.lax.linalg.cholesky"),
+    "jaxcure forecast": Contender(partial(monthly, "jaxcure")),
     **{f"statsforecast {m}": Contender(partial(monthly, m)) for m in ("AutoETS", "AutoARIMA")},
 }

@@ -55,16 +55,16 @@ def extrapolation(name: str, data: Path) -> Sample:
 
 
 def m3_monthly(data: Path) -> Sample:
-    from benchmarks.m3 import scores, splits
+    from benchmarks.forecasts.cases import scores
+    from benchmarks.forecasts.panels import cases_of
 
-    series = list(splits("monthly", _MONTHLY_SERIES).values())
+    series = cases_of("M3_monthly", sample=_MONTHLY_SERIES)
 
     def mark(forecasts: list[Any]) -> str:
-        each = [scores(own, np.array(f), 12) for own, f in zip(series, forecasts, strict=True)]
-        _, mase, _, coverage = np.mean(each, axis=0)
-        return f"{mase:.3f}, {coverage:.0%}"
+        found = scores(series, list(map(np.array, forecasts)))
+        return f"{found['MASE']:.3f}, {found['95% coverage']:.0%}"
 
-    cases = [{"y": past.tolist(), "x_new": list(range(len(future)))} for past, future in series]
+    cases = [{"y": c.past["y"].tolist(), "x_new": [0] * len(c.future)} for c in series]
     return Sample(cases, mark)
 
 
@@ -82,6 +82,6 @@ CONTESTS = {
     "m3": Contest(
         m3_monthly,
         "MASE, coverage",
-        ("jaxcure quick", "statsforecast AutoETS", "statsforecast AutoARIMA"),
+        ("jaxcure forecast", "statsforecast AutoETS", "statsforecast AutoARIMA"),
     ),
 }

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from jaxcure.statistician.inputs.observations import Observations
+    from jaxcure.statistician.predict.request import Job, Preparer
 
 
 @dataclass
@@ -20,35 +21,38 @@ class Ahead:
 
     horizon: str | None = None
     future: Path | None = None
+    table: "DataFrame | None" = None
     rows: dict[Group, "DataFrame"] = field(default_factory=dict)
     """Each group's rows of `future`, once it is read."""
+    jobs: dict[Group, "Job"] = field(default_factory=dict)
+    """Of each group that has passed the check."""
 
-    def read(
-        self,
-        past: "DataFrame",
-        reading: dict[str, Any],
-        keys: Sequence[str] = (),
-        groups: Collection[Group] = (None,),
-    ) -> Collection[Group]:
-        """Read `future` as a continuation of `past`. Return the groups that are asked about."""
+    def read_file(self, past: "DataFrame", reading: dict[str, Any]) -> "DataFrame | None":
+        """`future`, as a continuation of `past`."""
         from jaxcure.data import read_table
+
+        if self.future is not None:
+            self.table = read_table(self.future, like=past, **reading)
+            note(*(f"{self.future}: {text}" for text in self.table.attrs["notes"]))
+        return self.table
+
+    def share(
+        self, keys: Sequence[str] = (), groups: Collection[Group] = (None,)
+    ) -> Collection[Group]:
+        """Give each group its rows of `future`. Return the groups that are asked about."""
         from jaxcure.data.choosing.groups import share_out
 
-        if self.future is None:
+        if self.table is None:
             return groups
-        table = read_table(self.future, like=past, **reading)
-        note(*(f"{self.future}: {text}" for text in table.attrs["notes"]))
-        self.rows = share_out(table, keys, groups)
+        self.rows = share_out(self.table, keys, groups)
         if unasked := len(groups) - len(self.rows):
             note(f"{self.future} has no rows for {unasked:,} of the {len(groups):,} series")
         return self.rows.keys()
 
-    def check(self, group: Group, data: "Observations") -> None:
+    def check(self, group: Group, data: "Observations", preparer: "Preparer") -> None:
         from jaxcure.data.choosing.names import refuse_faults
-        from jaxcure.statistician.inputs.future import future_points
 
-        if self.horizon is not None:
-            future_points(data, self.horizon)
-        elif self.future is not None:
-            refuse_faults(self.rows[group], [axis.name for axis in data.axes])
-            data.encode(self.rows[group])
+        if (rows := self.rows.get(group)) is not None:
+            refuse_faults(rows, [axis.name for axis in data.axes])
+        if self.horizon is not None or rows is not None:
+            self.jobs[group] = preparer.job(data, self.horizon, rows)

@@ -49,6 +49,7 @@ READING = {
     "header": (int, "ROW", "The row of column names, from 1; 0 if there is none."),
     "sheet": (str, "NAME", "The worksheet."),
     "encoding": (str, "NAME", "The text encoding, such as cp1252."),
+    "zone": (str, "NAME", "The time zone of the dates, such as Europe/Berlin."),
 }
 
 

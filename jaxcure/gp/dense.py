@@ -44,10 +44,6 @@ class DensePosterior(Pytree):
         precision = (inverse**2).sum(axis=0)
         return self.alpha / precision, precision**-0.5
 
-    def errors_ahead(self, steps: int) -> Float[AnyArray, "n"]:
-        """Each row's error given only the rows at least `steps` before it."""
-        return self.factor.__array_namespace__().triu(self.factor, 1 - steps) @ self.whitened
-
     def mean(self, x_new: Points, part: Kernel | None = None) -> Float[AnyArray, "m"]:
         return matmul((self.kernel if part is None else part)(x_new, self.x), self.alpha)
 

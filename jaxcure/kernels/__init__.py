@@ -2,6 +2,7 @@
 
 from jaxcure.kernels.algebra import expand, normal_form, parameter_count, simplify, terms
 from jaxcure.kernels.atoms import (
+    IOU,
     RW,
     SE,
     WN,
@@ -25,6 +26,7 @@ from jaxcure.kernels.parser import parse
 __all__ = [
     "CP",
     "CW",
+    "IOU",
     "RW",
     "SE",
     "WN",

@@ -144,6 +144,25 @@ class RW(Atom):
         return (jnp.abs(a - self.origin) + jnp.abs(b - self.origin) - jnp.abs(a - b)) / 2
 
 
+class IOU(Atom):
+    """An integrated Ornstein-Uhlenbeck process: a slope that wanders, and fades over `lengthscale`.
+
+    It is the damped trend of exponential smoothing, and runs both ways from zero at `origin`.
+    """
+
+    lengthscale: float = parameter(Role.LENGTH)
+    origin: float = parameter(Role.LOCATION, 0.0)
+    x_degree: ClassVar[float] = 1
+    noun: ClassVar[str] = "trend with a wandering slope"
+
+    def formula(self, a: Array, b: Array, same: Array) -> Array:
+        def semivariance(distance: Array) -> Array:
+            r = jnp.abs(distance) / self.lengthscale
+            return self.lengthscale**2 * (jnp.expm1(-r) + r)
+
+        return semivariance(a - self.origin) + semivariance(b - self.origin) - semivariance(a - b)
+
+
 class Cat(Stationary):
     """An independent level for each value of a column of category codes."""
 

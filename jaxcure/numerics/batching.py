@@ -4,6 +4,7 @@ On a CPU, `vmap` over a Cholesky factorisation inside a loop is slow and can dea
 """
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import cache, lru_cache, partial
@@ -90,6 +91,25 @@ def map_batched(
         yield from in_threads(lambda item: _to_numpy(compiled(*shared, *item)), items)
     else:
         yield from map_vectorised(function, items, gpu_batch, shared)
+
+
+def map_arrays(
+    function: Callable[..., Result], items: Sequence[tuple[Any, ...]], gpu_batch: int = 256
+) -> list[Result]:
+    """`function(*item)` for code that follows its arrays: NumPy on a CPU, with nothing to compile.
+
+    On a GPU, items of equal shapes go through `vmap` together.
+    """
+    if on_cpu():
+        return [function(*item) for item in items]
+    by_shape = defaultdict(list)
+    for position, item in enumerate(items):
+        by_shape[tuple(map(np.shape, jax.tree.leaves(item)))].append(position)
+    results: dict[int, Result] = {}
+    for positions in by_shape.values():
+        alike = [items[position] for position in positions]
+        results.update(zip(positions, map_vectorised(function, alike, gpu_batch), strict=True))
+    return [results[position] for position in range(len(items))]
 
 
 def map_vectorised(

@@ -11,14 +11,17 @@ from jaxtyping import Array, Float
 _SMALLEST_SPLIT = 96
 
 
-def cholesky(matrix: Any) -> Any:
-    """The lower factor; NaN if `matrix` is not positive definite."""
+def cholesky(matrix: Any, overwrite: bool = False) -> Any:
+    """The lower factor of a matrix or of each of a stack; NaN where not positive definite."""
     if not isinstance(matrix, np.ndarray):
         return jax.lax.linalg.cholesky(matrix, symmetrize_input=False)
-    try:
-        return scipy.linalg.cholesky(matrix, lower=True, check_finite=False)
-    except np.linalg.LinAlgError:
-        return np.full_like(matrix, np.nan)
+    factor = matrix if overwrite else np.array(matrix, order="C")
+    (factorise,) = scipy.linalg.get_lapack_funcs(["potrf"], [factor])
+    for each in factor if factor.ndim > 2 else [factor]:
+        # LAPACK reads by columns, so its upper factor of the transpose is made in place.
+        upper, failed = factorise(each.T, overwrite_a=True)
+        each[...] = np.nan if failed else upper.T
+    return factor
 
 
 def solve_lower(factor: Any, right: Any, transpose: bool = False) -> Any:
@@ -26,6 +29,15 @@ def solve_lower(factor: Any, right: Any, transpose: bool = False) -> Any:
     on_host = isinstance(factor, np.ndarray) and isinstance(right, np.ndarray)
     library: Any = scipy.linalg if on_host else jax.scipy.linalg
     return library.solve_triangular(factor, right, int(transpose), lower=True, check_finite=False)
+
+
+def whiten(factor: Any, rows: Any) -> Any:
+    """L⁻¹ applied to each row, for a factor or a stack of them."""
+    if not isinstance(factor, np.ndarray):
+        return solve_lower(factor, rows.mT).mT
+    if factor.ndim > 2:
+        return np.stack([whiten(*pair) for pair in zip(factor, rows, strict=True)])
+    return scipy.linalg.blas.dtrsm(1.0, factor.T, rows.T, trans_a=True).T
 
 
 def matmul(left: Any, right: Any) -> Any:

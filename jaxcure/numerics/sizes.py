@@ -12,3 +12,11 @@ CONTEXT_ROWS = 1536
 """A prediction in a longer series is conditioned on this many."""
 BLOCK_ROWS = 512
 """The rows in a block of the Vecchia approximation."""
+SHARED_ROWS = 160
+"""A forecast scores its whole population exactly on up to this many rows."""
+FORECAST_ROWS = 700
+"""It is conditioned on this many of the latest rows."""
+SPECTRUM_ROWS = 1024
+"""Of a longer series, it scores the spectrum of this many."""
+HISTORY_ROWS = 30_000
+"""It learns long cycles, drivers and holidays from this many."""

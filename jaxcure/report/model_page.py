@@ -13,9 +13,9 @@ from jaxcure.report.pictures import Album
 from jaxcure.report.templating import render
 from jaxcure.statistician.criticism import Check, Criticism, cross_validation, replicates
 from jaxcure.statistician.describe.decomposition import decomposition_of
-from jaxcure.statistician.describe.phrases import listed
-from jaxcure.statistician.inputs.axes import Dates
+from jaxcure.statistician.inputs.axes import Dates, listed
 from jaxcure.statistician.model import Model
+from jaxcure.statistician.settings import Settings
 
 _LONGEST_NAME = 70
 # These bound the size of the file.
@@ -30,18 +30,25 @@ def model_page(
     if horizon is not None:
         future = model.future(horizon)
     forecast = None if future is None else predictions(model, future, level)
-    tested, obstacle = (
-        (None, "") if horizon is None else quick_backtest(model, horizon, level, progress)
-    )
-    parts, criticism, first = decomposition_of(model), model.criticise(), model.data.axes[0]
     is_series, name = model.data.is_series, model.data.y_name
+    is_forecast = (
+        is_series
+        and forecast is not None
+        and (model.data.read(future)[0].times > model.data.times[-1]).all()
+    )
+    tested, obstacle = None, ""
+    if forecast and is_forecast:
+        tested, obstacle = quick_backtest(model, horizon or forecast.count, level, progress)
+    whole, model = model, model.baseline
+    parts, criticism, first = decomposition_of(model), model.criticise(), model.data.axes[0]
     return render(
         "series.html" if is_series else "table.html",
         model=model,
+        whole=whole,
         parts=parts,
         criticism=criticism,
         forecast=forecast,
-        horizon=horizon,
+        ahead=future if is_forecast else None,
         tested=tested,
         obstacle=obstacle,
         level=level,
@@ -51,10 +58,19 @@ def model_page(
         worst_inputs=_worst_inputs(criticism, list(range(len(model.data.axes)))),
         failed_comparisons=_failed_comparisons(criticism),
         component_rows=replicates.MOST_ROWS,
-        settings=msgspec.structs.asdict(model.settings),
+        settings=_given(whole.settings),
         album=Album(),
+        drivers=_drawn_drivers(whole),
         **(_series(model) if is_series else _table(model, level)),
     )
+
+
+def _given(settings: Settings) -> dict[str, Any]:
+    """Without the lists of a user's own holidays."""
+    values = msgspec.structs.asdict(settings)
+    if isinstance(settings.holidays, dict):
+        values["holidays"] = ", ".join(settings.holidays)
+    return {name: value for name, value in values.items() if value != ()}
 
 
 def _series(model: Model) -> dict[str, Any]:
@@ -67,6 +83,13 @@ def _series(model: Model) -> dict[str, Any]:
         "titles": {number: _title(model, number) for number in parts.patterns},
         "close_ups": [number for number in drawn if close_up_start(model, number) > -np.inf],
     }
+
+
+def _drawn_drivers(model: Model) -> list[int]:
+    columns = {model.data.axes[column].name: column for column in model.data.driver_columns}
+    return [columns[each.name] for each in model.known_effects if each.name in columns][
+        :_MOST_DRAWN_INPUTS
+    ]
 
 
 def _title(model: Model, number: int) -> str:

@@ -8,10 +8,12 @@ import numpy as np
 from jaxcure.errors import InputError
 from jaxcure.progress import Progress
 from jaxcure.statistician.describe.decomposition import decomposition_of
+from jaxcure.statistician.describe.known_effects import Share, forecast_shares
 from jaxcure.statistician.inputs.axes import Categories, Dates
 from jaxcure.statistician.model import Model
 from jaxcure.statistician.predict.backtesting import Backtest, backtest
-from jaxcure.statistician.predict.scenarios import predictive
+from jaxcure.statistician.predict.columns import Columns
+from jaxcure.statistician.predict.prediction import predict
 
 _MOST_ROWS = 48
 _MOST_INPUTS = 3
@@ -25,6 +27,8 @@ class Predictions:
     names: list[str]
     rows: list[dict[str, Any]]
     """Each has `inputs` as text, and `median`, `lower` and `upper`."""
+    shares: list[Share]
+    """Of each driver and named day."""
 
     @property
     def precision(self) -> float:
@@ -36,18 +40,26 @@ def predictions(model: Model, x_new: Any, level: float) -> Predictions:
     if not len(new):
         raise InputError("there are no new rows to predict")
     count, half = len(new), _MOST_ROWS // 2
+    table, shares = predict(model, new, Columns.of(level).probabilities), []
+    if model.known_effects and model.forecaster:
+        shares = forecast_shares(model.forecaster, new, table[1])
     if count > _MOST_ROWS:
-        new = new.take(np.r_[:half, np.linspace(half, count - 1, half).astype(int)])
-    ranked = [0] if model.data.is_series else list(decomposition_of(model).importance)
-    ranked.sort(key=lambda column: not isinstance(model.data.axes[column], Dates))
-    columns, mixture = ranked[:_MOST_INPUTS], predictive(model, new)
+        shown = np.r_[:half, np.linspace(half, count - 1, half).astype(int)]
+        new, table = new.take(shown), table[:, shown]
+    data = model.data
+    ranked = (
+        [data.time_column or 0, *data.driver_columns]
+        if data.is_series
+        else list(decomposition_of(model).importance)
+    )
+    ranked.sort(key=lambda column: not isinstance(data.axes[column], Dates))
+    columns = [column for column in ranked if not new.missing[:, column].all()][:_MOST_INPUTS]
     inputs = zip(*(_as_text(model, column, new.x[:, column]) for column in columns), strict=True)
-    ends = map(mixture.quantile, [0.5, (1 - level) / 2, (1 + level) / 2])
     rows = [
         dict(zip(["inputs", "median", "lower", "upper"], row, strict=True))
-        for row in zip(inputs, *ends, strict=True)
+        for row in zip(inputs, *table[1:], strict=True)
     ]
-    return Predictions(count, [model.data.axes[column].name for column in columns], rows)
+    return Predictions(count, [model.data.axes[column].name for column in columns], rows, shares)
 
 
 def quick_backtest(

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import jax
@@ -11,23 +11,26 @@ import numpy as np
 
 from jaxcure.errors import InputError
 from jaxcure.gp.compiled.encoding import MAX_TERMS
-from jaxcure.gp.outcomes import IDENTITY, LINKS, Link
+from jaxcure.gp.outcomes import IDENTITY, LINKS, LOG, Link
+from jaxcure.gp.outcomes.amount import Amount
 from jaxcure.kernels import CP, CW, Atom, C, Kernel, parse
 from jaxcure.kernels.algebra import term_count, terms
 from jaxcure.kernels.parser import check_value
+from jaxcure.numerics.precision import in_float64
 from jaxcure.progress import Progress
+from jaxcure.statistician.baseline import adjusted, baseline_rows
 from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.member import Member, given_rows
 from jaxcure.statistician.model import Model, Round
 from jaxcure.statistician.outliers import Jump, find_jump, find_outliers, fitted_rows, is_gross
-from jaxcure.statistician.predict.averaging import weigh_members, weigh_predictors
 from jaxcure.statistician.predict.missing import with_gaps_as_noise
+from jaxcure.statistician.predict.weights import table_ensemble, weigh_members
 from jaxcure.statistician.search.greedy import Search
 from jaxcure.statistician.search.languages import LANGUAGES, Language, language_of
 from jaxcure.statistician.search.problem import Problem
 from jaxcure.statistician.search.race import Candidate
 from jaxcure.statistician.search.strategies import strategy_for
-from jaxcure.statistician.settings import Settings
+from jaxcure.statistician.settings import Settings, check_settings
 
 _OUTLIER_PASSES = 3
 
@@ -57,16 +60,30 @@ class Analysis:
         language = language_of(atoms)
         return cls(settings, language, start, language.factors)
 
-    def run(self, data: Observations, progress: Progress) -> Model:
+    @property
+    def is_free(self) -> bool:
+        """Whether the user has left the form of the model to jaxcure."""
+        return self.kernel is None and self.atoms is None and self.settings.leaves_form_open
+
+    @in_float64
+    def run(self, given: Observations, progress: Progress) -> Model:
         deadline = time.monotonic() + (self.settings.time_limit or math.inf)
-        self._check_values(data)
+        finds_outliers = (
+            self.settings.finds_outliers and self.settings.outcome_of(given).has_outliers
+        )
+        periods, adjusted_y = self.settings.periods(given), None
+        if self.is_free and given.is_series and not given.noise.any():
+            adjusted_y = adjusted(given, self.settings)
+        elif self.settings.holidays:
+            raise InputError("holidays need the default model, without a kernel, language or noise")
+        data = replace(baseline_rows(given, adjusted_y), periods=periods)
         outliers, jump = np.zeros(0, int), None
         progress(0.0, "fitting the starting kernels")
         if data.missing.any():
-            first = self._begin(data, self._links(data.y), deadline).ranking[0]
+            first = self._begin(data, self._links(data), deadline).ranking[0]
             data = with_gaps_as_noise(data, first.as_member())
-        for passes_left in reversed(range(_OUTLIER_PASSES if self.settings.finds_outliers else 1)):
-            links = self._links(np.delete(data.y, outliers))
+        for passes_left in reversed(range(_OUTLIER_PASSES if finds_outliers else 1)):
+            links = self._links(fitted_rows(data, outliers, None))
             search = self._begin(fitted_rows(data, outliers, jump), links, deadline)
             if not passes_left:
                 break
@@ -84,13 +101,13 @@ class Analysis:
             is_usable = np.all([link.admits(set_aside.y) for link in links], axis=0)
             outliers = outliers[is_gross(members[0], set_aside) | ~is_usable]
         fitted = fitted_rows(data, outliers, jump)
-        predictors = weigh_predictors(search, fitted) if self._is_free else []
+        ensemble = table_ensemble(search) if self.is_free and not data.is_series else []
         rounds = tuple(_round(field) for field in search.rounds if field)
         progress(1.0, "done")
         return Model(
-            data,
+            data if adjusted_y is None else given,
             given_rows(members, fitted),
-            given_rows(predictors, fitted),
+            given_rows(ensemble, fitted),
             outliers,
             jump,
             rounds,
@@ -98,25 +115,21 @@ class Analysis:
             time.monotonic() > deadline,
             self.kernel,
             self.atoms,
+            adjusted_y,
         )
 
-    def _check_values(self, data: Observations) -> None:
-        link, lowest = LINKS.get(self.settings.transform, IDENTITY), data.y.min()
-        if not link.admits(lowest):
-            raise InputError(
-                f"the {link.name} transform needs positive values, "
-                f"but {data.y_name!r} has {lowest:g}"
-            )
-        if self.settings.nonnegative and lowest < 0:
-            raise InputError(f"{data.y_name!r} is declared non-negative, but has {lowest:g}")
-
-    def _links(self, y: np.ndarray) -> list[Link]:
+    def _links(self, data: Observations) -> list[Link]:
         if self.settings.transform in LINKS:
             return [LINKS[self.settings.transform]]
-        is_open = self.kernel is None and self.language.open_ended
-        if is_open and self.settings.conventions.infers_outcome:
-            return self.settings.outcome_of(y).links(y)
-        return [IDENTITY]
+        is_open = self.kernel is None and self.language.open_ended and data.y.min() > 0
+        is_skewed = (
+            is_open and Amount(0.0).is_skewed(data.y) and self.settings.nonnegative is not False
+        )
+        return (
+            [IDENTITY, LOG]
+            if is_skewed and self.settings.conventions.infers_outcome
+            else [IDENTITY]
+        )
 
     def _begin(self, data: Observations, links: list[Link], deadline: float) -> Search:
         strategy = strategy_for(data)
@@ -141,14 +154,9 @@ class Analysis:
             found = found[member.data.x[found, 0] < jump.start]
         return np.flatnonzero(data.among(member.data.take(found))) if len(found) else found, jump
 
-    @property
-    def _is_free(self) -> bool:
-        """Whether the user has left the form of the model to the search."""
-        return (
-            self.kernel is None
-            and self.language is LANGUAGES["default"]
-            and self.settings.conventions.averages
-        )
+
+def analysis_for(kernel: Kernel | str | None = None, atoms: Any = None, **choices: Any) -> Analysis:
+    return Analysis.of(check_settings(**choices), kernel, atoms)
 
 
 def _valid(kernel: Kernel | str) -> Kernel:

@@ -4,15 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from jaxcure.errors import InputError
-from jaxcure.kernels import Kernel
 from jaxcure.numerics.batching import in_threads
 from jaxcure.numerics.blas import one_blas_thread
-from jaxcure.numerics.precision import in_float64
 from jaxcure.progress import Progress, silent
-from jaxcure.statistician.analysis import Analysis
+from jaxcure.statistician.analysis import Analysis, analysis_for
 from jaxcure.statistician.inputs.observations import Observations, observe
 from jaxcure.statistician.model import Model
-from jaxcure.statistician.settings import check_settings
 
 
 def explain(
@@ -21,6 +18,7 @@ def explain(
     *,
     noise: Any = None,
     unit: str | None = None,
+    zone: str | None = None,
     progress: Progress = silent,
     **options: Any,
 ) -> Model:
@@ -28,9 +26,11 @@ def explain(
 
     Args:
         x: Numbers, dates, or a table with one column an input. Alone, a Series with x as its index.
+            A table with a row for each time is a series, and its other columns are drivers.
         y: Numbers. Rows with a missing value are left out.
         noise: A known standard deviation of y, for all rows or for each.
         unit: What a numeric x is measured in, for the descriptions.
+        zone: The time zone of the dates, such as "Europe/Berlin".
         effort: "quick", "normal" (the default) or "deep".
         seed: The same seed gives the same model.
         preset: "paper" for five atoms, raw y, zero mean and one model.
@@ -41,16 +41,23 @@ def explain(
         search: False fits only `kernel`'s parameters that are not frozen, with a mean of zero.
         transform: "identity" or "log", instead of letting the evidence choose.
         nonnegative: Whether y can never be negative. By default, whether it never was.
+        outcome: "amount", "count", "share" or "cumulative", instead of letting the values choose.
+        bounds: The lowest and highest possible y. None leaves an end open.
+        holidays: A code such as "US" or "DE-BY", or your own dates by name.
+        cycles: Periods to try: durations, numbers of steps of dates, or distances along numbers.
+        forecast_drivers: Whether a driver without future values is itself forecast.
         outliers: Whether to leave out gross outliers.
         time_limit: Seconds after which the best model so far is returned.
     """
-    return run_all([(analysis_for(**options), observe(x, y, noise, unit))], progress)[0]
+    analysis = analysis_for(**options)
+    return run_all([(analysis, _checked(analysis, unit, zone, x, y, noise))], progress)[0]
 
 
 def explain_many(
     series: Iterable[Any],
     *,
     seed: int | Sequence[int] = 0,
+    zone: str | None = None,
     unit: str | None = None,
     progress: Progress = silent,
     **options: Any,
@@ -69,15 +76,20 @@ def explain_many(
         try:
             if len(item) not in (2, 3):
                 raise InputError("it must be a pair (x, y)")
-            jobs.append(
-                (analysis, observe(item[0], item[1], item[2] if len(item) > 2 else None, unit))
-            )
+            jobs.append((analysis, _checked(analysis, unit, zone, *item)))
         except InputError as error:
             raise InputError(f"series {number}: {error}") from error
     return run_all(jobs, progress)
 
 
-@in_float64
+def _checked(
+    analysis: Analysis, unit: str | None, zone: str | None, x: Any, y: Any, noise: Any = None
+) -> Observations:
+    data = observe(x, y, noise, unit, as_drivers=analysis.is_free and noise is None, zone=zone)
+    analysis.settings.check(data)
+    return data
+
+
 def run_all(jobs: Sequence[tuple[Analysis, Observations]], progress: Progress) -> list[Model]:
     if len(jobs) == 1:
         with one_blas_thread():
@@ -87,7 +99,3 @@ def run_all(jobs: Sequence[tuple[Analysis, Observations]], progress: Progress) -
         models.append(model)
         progress(len(models) / len(jobs), f"{len(models)} of {len(jobs)} series")
     return models
-
-
-def analysis_for(kernel: Kernel | str | None = None, atoms: Any = None, **choices: Any) -> Analysis:
-    return Analysis.of(check_settings(**choices), kernel, atoms)

@@ -13,10 +13,6 @@ from jaxcure.kernels import Kernel, parameter_count
 from jaxcure.statistician.describe.terms import additive_terms
 from jaxcure.statistician.inputs.observations import Observations
 
-_AMPLE_ROWS = 45
-_USUAL_ERROR = 1.7
-"""In standard deviations, as in Huber's estimator."""
-
 
 @dataclass(frozen=True, eq=False)
 class Member:
@@ -28,8 +24,6 @@ class Member:
     mean: float | None
     """None where no mean was estimated."""
     weight: float = 1.0
-    is_everyday: bool = False
-    """Drawn from a prior and not fitted. It discounts rows that lie far from all the others."""
 
     @property
     def transform(self) -> str:
@@ -61,12 +55,7 @@ class Member:
 
     @cached_property
     def posterior(self) -> Posterior:
-        posterior = infer(self.kernel, self.data.x, self.z, self.noise, self.data.is_series)
-        if not self.is_everyday:
-            return posterior
-        errors, spread = posterior.overview.left_out_errors()
-        excess = errors - errors.clip(-_USUAL_ERROR * spread, _USUAL_ERROR * spread)
-        return replace(posterior, z=self.z - excess)
+        return infer(self.kernel, self.data.x, self.z, self.noise, self.data.is_series)
 
     @property
     def has_uneven_noise(self) -> bool:
@@ -76,8 +65,6 @@ class Member:
     def widening(self) -> float:
         """A factor on the predictive spread, as a fit flatters the rows that it was fitted to."""
         rows = len(self.data)
-        if self.is_everyday:  # only its overall variance is fitted, which takes a few dozen rows
-            return 1 + 7 * max(0, 1 / rows - 1 / _AMPLE_ROWS)
         share = min(0.5, (parameter_count(self.kernel) + 1) / rows)
         return math.sqrt((1 + share) / (1 - share))  # Akaike's final prediction error
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 import pandas as pd
 
@@ -13,16 +14,24 @@ from jaxcure.errors import InputError
 from jaxcure.files import PathLike
 from jaxcure.gp.outcomes import Outcome
 from jaxcure.kernels import Kernel
+from jaxcure.numerics.precision import in_float64
+from jaxcure.statistician.baseline import adjusted, baseline_rows
 from jaxcure.statistician.criticism import Criticism, criticise
 from jaxcure.statistician.describe.components import Component, decompose
+from jaxcure.statistician.describe.known_effects import KnownEffect, known_effects
 from jaxcure.statistician.describe.parameters import coefficients, sample_parameters
 from jaxcure.statistician.describe.summary import notes_on, summarise
+from jaxcure.statistician.forecasting.fitting import fit_forecasters
+from jaxcure.statistician.forecasting.forecaster import Forecaster
+from jaxcure.statistician.forecasting.predictors import Predictor, predictors_of
 from jaxcure.statistician.inputs.axes import json_cell
 from jaxcure.statistician.inputs.future import future_points
 from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.member import Member, given_rows
 from jaxcure.statistician.outliers import Jump, fitted_rows, review
-from jaxcure.statistician.predict.scenarios import predictive, sample_paths
+from jaxcure.statistician.predict.columns import Columns, Levels
+from jaxcure.statistician.predict.prediction import predict, sample_paths
+from jaxcure.statistician.predict.weights import as_rivals
 from jaxcure.statistician.settings import Settings
 
 MAX_PATH_POINTS = 5000
@@ -45,8 +54,8 @@ class Model:
     """Every valid row, also those that the fit leaves out."""
     members: tuple[Member, ...]
     """The best first. Each holds the rows that it is conditioned on."""
-    predictors: tuple[Member, ...]
-    """If there are any, they replace `members` for a table and beyond a series' last row."""
+    ensemble: tuple[Member, ...]
+    """If there are any, they replace `members` for a table, and a series' forecaster."""
     outlier_rows: np.ndarray
     """Positions in `data`."""
     jump: Jump | None
@@ -57,6 +66,10 @@ class Model:
     """The kernel that the user started the search from."""
     atoms: tuple[Kernel, ...] | None = None
     """The user's own language."""
+    adjusted_y: np.ndarray | None = None
+    """What `members` model, where drivers or named days have effects: y without them."""
+    members_forecast: bool = True
+    """Whether `members` join a series' forecasts, or only describe it."""
     _criticisms: dict[float, Criticism] = field(default_factory=dict, init=False)
 
     @property
@@ -86,9 +99,49 @@ class Model:
         return self.best.posterior.name
 
     @property
-    def outcome(self) -> Outcome:
-        """What kind of quantity y is, and its bounds."""
-        return self.settings.outcome_of(self.best.data.y)
+    def outcome(self) -> str:
+        """What kind of quantity y is: "amount", "count", "share" or "cumulative"."""
+        return self.family.name
+
+    @cached_property
+    def family(self) -> Outcome:
+        """The outcome's likelihood and bounds."""
+        return self.settings.outcome_of(self.data if self.data.is_series else self.best.data)
+
+    @property
+    def has_forecaster(self) -> bool:
+        is_free = self.start is None and self.atoms is None and self.settings.leaves_form_open
+        return is_free and self.data.is_series and not (self.ensemble or self.data.noise.any())
+
+    @cached_property
+    @in_float64
+    def forecaster(self) -> Forecaster | None:
+        """What predicts beyond a series' last row."""
+        if not self.has_forecaster:
+            return None
+        [forecaster] = fit_forecasters([self.data], self.settings)
+        members = self.members if self.members_forecast else ()
+        return forecaster.with_rivals(list(as_rivals(members, forecaster)))
+
+    @cached_property
+    def predictors(self) -> tuple[Member | Predictor, ...]:
+        """The kernels that predict beyond a series or for a table, if `members` do not."""
+        return predictors_of(self.forecaster) if self.forecaster else self.ensemble
+
+    @cached_property
+    def baseline(self) -> "Model":
+        """The model of a series against time alone, less its drivers' and named days' effects."""
+        if self.adjusted_y is None:
+            return self
+        plain = self.with_settings(holidays=None, outcome="amount", bounds=None, nonnegative=None)
+        return replace(plain, data=baseline_rows(self.data, self.adjusted_y), adjusted_y=None)
+
+    @cached_property
+    def known_effects(self) -> list[KnownEffect]:
+        """Of a series' drivers, holidays and other named days, the largest first."""
+        if self.adjusted_y is None or self.forecaster is None:
+            return []
+        return known_effects(self.forecaster)
 
     @cached_property
     def components(self) -> list[Component]:
@@ -109,23 +162,21 @@ class Model:
         """What a reader should know besides the components."""
         return notes_on(self)
 
-    def predict(self, x_new: Any, level: float = 0.95) -> pd.DataFrame:
-        """The `mean`, `median`, `lower` and `upper` of new observations at `x_new`."""
-        check_level(level)
-        new, labels = self.data.read(x_new)
-        mixture = predictive(self, new)
-        tails = {"median": 0.5, "lower": (1 - level) / 2, "upper": (1 + level) / 2}
-        columns = {name: mixture.quantile(probability) for name, probability in tails.items()}
-        return pd.DataFrame({"mean": mixture.mean(), **columns}, labels)
+    def predict(self, x_new: Any, level: Levels = 0.95, quantiles: Levels = ()) -> pd.DataFrame:
+        """The `mean`, `median`, `lower` and `upper` of new observations, and any `quantiles`."""
+        columns, (new, labels) = Columns.of(level, quantiles), self.data.read(x_new)
+        return pd.DataFrame(predict(self, new, columns.probabilities).T, labels, columns.names)
 
     def future(self, horizon: int | str) -> pd.Index:
         """The next values of x: a number of steps, or a duration such as "6 months"."""
         return future_points(self.data, horizon)
 
-    def forecast(self, horizon: int | str, level: float = 0.95) -> pd.DataFrame:
+    def forecast(
+        self, horizon: int | str, level: Levels = 0.95, quantiles: Levels = ()
+    ) -> pd.DataFrame:
         """`predict` at `future(horizon)`."""
         future = self.future(horizon)
-        return self.predict(future, level).set_axis(future)
+        return self.predict(future, level, quantiles).set_axis(future)
 
     def sample(self, x_new: Any, count: int = 1, seed: int = 0) -> pd.DataFrame:
         """Joint draws of new observations, one path a column."""
@@ -136,28 +187,35 @@ class Model:
         return pd.DataFrame(paths.T, labels)
 
     def update(self, x: Any, y: Any = None, noise: Any = None) -> "Model":
-        """A model that has also seen these rows. Kernels, parameters and weights stay."""
-        data = self.data.extended(x, y, noise)
-        outliers = np.flatnonzero(data.among(self.data.take(self.outlier_rows)))
+        """A model that has also seen these rows. `members` keep their kernels and weights."""
+        given = self.data.extended(x, y, noise)
+        self.settings.check(given)
+        outliers = np.flatnonzero(given.among(self.data.take(self.outlier_rows)))
+        adjusted_y = None if self.adjusted_y is None else adjusted(given, self.settings)
+        data = baseline_rows(given, adjusted_y)
         kept = fitted_rows(data, outliers, None)
         usable = given_rows(self.members, kept)
         if not usable:
             raise InputError("the model is of log y, but a new value is not positive; search again")
         jump = None
-        if self.settings.finds_outliers:
-            outliers, jump = review(usable[0], data, self.best.data, outliers, self.jump)
+        if self.settings.finds_outliers and self.family.has_outliers:
+            vetted = data.take(given.among(fitted_rows(self.data, self.outlier_rows, self.jump)))
+            outliers, jump = review(usable[0], data, vetted, outliers, self.jump)
         fitted = fitted_rows(data, outliers, jump)
-        members, predictors = (
-            given_rows(each, fitted) for each in (usable, given_rows(self.predictors, kept))
-        )
+        ensemble = () if data.is_series else given_rows(self.ensemble, kept)
         return replace(
             self,
-            data=data,
-            members=members,
-            predictors=predictors,
+            data=given,
+            members=given_rows(usable, fitted),
+            ensemble=given_rows(ensemble, fitted),
             outlier_rows=outliers,
             jump=jump,
+            adjusted_y=adjusted_y,
         )
+
+    def with_settings(self, **changes: Any) -> "Model":
+        """The same description, with other settings for its forecasts."""
+        return replace(self, settings=msgspec.structs.replace(self.settings, **changes))
 
     def coefficients(self, level: float = 0.95) -> pd.DataFrame:
         """The intercept and slopes of the best model's straight lines, for the transformed y."""
@@ -173,7 +231,7 @@ class Model:
     def criticise(self, significance: float = 0.05) -> Criticism:
         """Check the best model against the data."""
         if significance not in self._criticisms:
-            self._criticisms[significance] = criticise(self, significance)
+            self._criticisms[significance] = criticise(self.baseline, significance)
         return self._criticisms[significance]
 
     def save(self, path: PathLike) -> None:
@@ -186,6 +244,7 @@ class Model:
         return {
             "x": [axis.name for axis in self.data.axes],
             "y": self.data.y_name,
+            "outcome": self.outcome,
             "kernel": str(self.kernel),
             "transform": self.transform,
             "offset": self.best.offset,
@@ -193,6 +252,7 @@ class Model:
             "rows_used": self.rows_used,
             "inference": self.inference,
             "components": [component.to_dict() for component in self.components],
+            "known_effects": [effect.to_dict() for effect in self.known_effects],
             "outliers": [list(map(json_cell, row)) for row in outliers.itertuples(index=False)],
             "notes": self.notes,
             "failed_checks": self.criticise().findings,

@@ -100,7 +100,7 @@ def review(
 
 def fitted_rows(data: Observations, outlier_rows: np.ndarray, jump: Jump | None) -> Observations:
     """The rows that members are conditioned on."""
-    kept = data.x[:, 0] < (jump.start if jump else np.inf)
+    kept = data.times < (jump.start if jump else np.inf)
     kept[outlier_rows] = False
     return data.take(kept)
 

@@ -1,16 +1,19 @@
 """The choices behind one search, checked."""
 
 import math
-from typing import Any, Literal, NamedTuple, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args, get_origin
 
 import msgspec
 import numpy as np
 
 from jaxcure.errors import InputError
-from jaxcure.gp.outcomes import Outcome
+from jaxcure.gp.outcomes import IDENTITY, LINKS, NAMES, Outcome, choose_outcome
 from jaxcure.gp.outcomes.amount import Amount
 from jaxcure.numerics.sizes import EXACT_ROWS
 from jaxcure.statistician.conventions import AS_WRITTEN, DEFAULT, PAPER, Conventions
+
+if TYPE_CHECKING:
+    from jaxcure.statistician.inputs.observations import Observations
 
 _WIDE_FIELD_ROWS = 300
 _NARROW_FIELD = 130
@@ -62,6 +65,7 @@ LanguageName = Literal[
     "changepoints",
     "heteroscedastic",
 ]
+OutcomeName: Any = Literal[("auto", *NAMES)]
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -77,6 +81,11 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     outliers: bool | None = None
     search: bool = True
     time_limit: float | None = None
+    outcome: OutcomeName = "auto"
+    bounds: tuple[float | None, float | None] | None = None
+    holidays: str | dict[str, tuple[str, ...]] | None = None
+    cycles: tuple[float | str, ...] = ()
+    forecast_drivers: bool = False
 
     @property
     def conventions(self) -> Conventions:
@@ -86,20 +95,65 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def finds_outliers(self) -> bool:
         return self.conventions.finds_outliers if self.outliers is None else self.outliers
 
-    def outcome_of(self, y: np.ndarray) -> Outcome:
-        has_floor = self.nonnegative
-        if has_floor is None:
-            has_floor = self.conventions.infers_outcome and y.min() >= 0
-        return Amount(0.0) if has_floor else Amount()
+    @property
+    def support(self) -> tuple[float, float] | None:
+        if self.bounds is None:
+            return None
+        lower, upper = self.bounds
+        return -math.inf if lower is None else lower, math.inf if upper is None else upper
+
+    def outcome_of(self, data: "Observations") -> Outcome:
+        """Also refuses values that the settings rule out."""
+        link, lowest = LINKS.get(self.transform, IDENTITY), data.y.min()
+        if not link.admits(lowest):
+            raise InputError(
+                f"the {link.name} transform needs positive values, "
+                f"but {data.y_name!r} has {lowest:g}"
+            )
+        if self.nonnegative and lowest < 0:
+            raise InputError(f"{data.y_name!r} is declared non-negative, but has {lowest:g}")
+        if self.nonnegative is False and not self.bounds:
+            return Amount()
+        is_inferred = self.conventions.infers_outcome
+        if self.bounds or self.outcome != "auto" or (is_inferred and data.is_series):
+            if not data.is_series and self.outcome == "cumulative":
+                raise InputError("only a series can be cumulative")
+            return choose_outcome(data.y, data.y_name, self.outcome, self.support)
+        return Amount(0.0) if self.nonnegative or (is_inferred and lowest >= 0) else Amount()
+
+    @property
+    def leaves_form_open(self) -> bool:
+        """Whether they leave the form of the model to jaxcure."""
+        return self.language in (None, "default") and self.conventions.averages
+
+    def check(self, data: "Observations") -> None:
+        """Refuse data that the settings do not suit."""
+        if self != Settings():
+            self.outcome_of(data), self.periods(data)
+
+    def periods(self, data: "Observations") -> tuple[float, ...]:
+        """The declared cycles in the units of x. Also refuses holidays without dates."""
+        from jaxcure.statistician.inputs.axes import Dates
+        from jaxcure.statistician.inputs.future import period_of
+
+        if (self.holidays or self.cycles) and not data.is_series:
+            raise InputError("holidays and cycles are for a series, with one row for each time")
+        if self.holidays and not isinstance(data.time_axis, Dates):
+            raise InputError(f"holidays need dates, but {data.time_axis.name!r} is numbers")
+        return tuple(period_of(data, cycle) for cycle in self.cycles)
 
 
 def check_settings(**choices: Any) -> Settings:
     """Settings from keywords, of which None means the default."""
-    given = {
-        name: value.item() if hasattr(value, "item") else value
-        for name, value in choices.items()
-        if value is not None
-    }
+    given = {name: _plain(value) for name, value in choices.items() if value is not None}
+    if "holidays" in given:
+        from jaxcure.data.calendars.holidays import check_calendar
+
+        given["holidays"] = check_calendar(choices["holidays"])
+    if not isinstance(given.get("cycles", ()), tuple):
+        given["cycles"] = (given["cycles"],)
+    if isinstance(ends := given.get("bounds"), tuple):  # JSON has no infinity
+        given["bounds"] = tuple(None if end in (-math.inf, math.inf) else end for end in ends)
     for name, kind in (Settings.__annotations__ | {"language": LanguageName}).items():
         if get_origin(kind) is Literal and name in given and given[name] not in get_args(kind):
             allowed = ", ".join(get_args(kind))
@@ -114,4 +168,11 @@ def check_settings(**choices: Any) -> Settings:
         raise InputError(
             f"time_limit must be a positive number of seconds, not {settings.time_limit}"
         )
+    if (support := settings.support) and not support[0] < support[1]:
+        raise InputError(f"bounds must be a lower and then an upper one, not {settings.bounds}")
     return settings
+
+
+def _plain(value: Any) -> Any:
+    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    return tuple(map(_plain, value)) if isinstance(value, list | tuple) else value

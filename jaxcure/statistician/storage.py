@@ -1,8 +1,9 @@
 """Models as versioned JSON."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -12,9 +13,11 @@ from jaxcure.errors import InputError
 from jaxcure.files import PathLike, write_atomically
 from jaxcure.gp.outcomes import LINKS
 from jaxcure.kernels import parse
+from jaxcure.statistician.baseline import baseline_rows
 from jaxcure.statistician.inputs.axes import AnyAxis
 from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.member import Member
+from jaxcure.statistician.migrations import migrated
 from jaxcure.statistician.model import Model, Round
 from jaxcure.statistician.outliers import Jump, fitted_rows
 from jaxcure.statistician.settings import Settings
@@ -25,10 +28,11 @@ VERSION = 3
 
 class _StoredMember(msgspec.Struct):
     kernel: str
-    transform: Literal["identity", "log"]
+    transform: str
     mean: float | None
     weight: float
-    is_everyday: bool = False
+    y: list[float] | None = None
+    """The values that it is conditioned on, where they are its own."""
 
 
 class _StoredModel(msgspec.Struct):
@@ -44,12 +48,14 @@ class _StoredModel(msgspec.Struct):
     """One list an input."""
     y: list[float]
     noise: list[float] | None
-    predictors: tuple[_StoredMember, ...] = ()
-    """Version 1 has none."""
+    ensemble: tuple[_StoredMember, ...] = ()
     missing: tuple[tuple[int, int], ...] = ()
     """The row and column of each missing number."""
     start: str | None = None
     atoms: tuple[str, ...] | None = None
+    adjusted_y: list[float] | None = None
+    members_forecast: bool = True
+    has_drivers: bool = False
 
 
 class _File(msgspec.Struct):
@@ -63,7 +69,7 @@ class _File(msgspec.Struct):
 def save(model: Model, path: PathLike) -> None:
     data = model.data
     stored = _StoredModel(
-        list(map(_stored, model.members)),
+        [_stored(member, model) for member in model.members],
         model.settings,
         model.rounds,
         model.stopped_early,
@@ -74,10 +80,13 @@ def save(model: Model, path: PathLike) -> None:
         data.x.T.tolist(),
         data.y.tolist(),
         data.noise.tolist() if data.noise.any() else None,
-        tuple(map(_stored, model.predictors)),
+        tuple(_stored(member, model) for member in model.ensemble),
         tuple((row, column) for row, column in np.argwhere(data.missing).tolist()),
         None if model.start is None else str(model.start),
         None if model.atoms is None else tuple(map(str, model.atoms)),
+        None if model.adjusted_y is None else model.adjusted_y.tolist(),
+        model.members_forecast,
+        data.has_drivers,
     )
     body = msgspec.Raw(msgspec.json.encode(stored))
     try:
@@ -97,7 +106,7 @@ def load(path: PathLike) -> Model:
             raise InputError(f"it has format version {file.version}, from a newer jaxcure; upgrade")
         if file.checksum != _checksum(file.model):
             raise ValueError("its checksum does not match")
-        stored = _migrated(msgspec.json.decode(file.model), file.version)
+        stored = migrated(msgspec.json.decode(file.model), file.version)
         return _model(msgspec.convert(stored, _StoredModel))
     except (OSError, InputError) as error:
         raise InputError(f"cannot load {path}: {getattr(error, 'strerror', error)}") from error
@@ -110,20 +119,27 @@ def _model(stored: _StoredModel) -> Model:
     noise = np.array(stored.noise or np.zeros(len(x)))
     missing = np.zeros(x.shape, bool)
     missing[*np.array(stored.missing, int).reshape(-1, 2).T] = True
-    data = Observations(stored.axes, x, missing, stored.y_name, np.array(stored.y), noise)
-    outliers = np.array(stored.outlier_rows, int)
-    fitted = fitted_rows(data, outliers, stored.jump)
-    members, predictors = (
-        tuple(
-            Member(fitted, parse(m.kernel), LINKS[m.transform], m.mean, m.weight, m.is_everyday)
-            for m in each
-        )
-        for each in (stored.members, stored.predictors)
+    data = Observations(
+        stored.axes,
+        x,
+        missing,
+        stored.y_name,
+        np.array(stored.y),
+        noise,
+        has_drivers=stored.has_drivers,
     )
+    adjusted_y = None if stored.adjusted_y is None else np.array(stored.adjusted_y)
+    outliers = np.array(stored.outlier_rows, int)
+    fitted = fitted_rows(baseline_rows(data, adjusted_y), outliers, stored.jump)
+
+    def member(own: _StoredMember) -> Member:
+        rows = fitted if own.y is None else replace(fitted, y=np.array(own.y))
+        return Member(rows, parse(own.kernel), LINKS[own.transform], own.mean, own.weight)
+
     return Model(
         data,
-        members,
-        predictors,
+        tuple(map(member, stored.members)),
+        tuple(map(member, stored.ensemble)),
         outliers,
         stored.jump,
         stored.rounds,
@@ -131,25 +147,14 @@ def _model(stored: _StoredModel) -> Model:
         stored.stopped_early,
         None if stored.start is None else parse(stored.start),
         None if stored.atoms is None else tuple(map(parse, stored.atoms)),
+        adjusted_y,
+        stored.members_forecast,
     )
 
 
-def _migrated(model: dict[str, Any], version: int) -> dict[str, Any]:
-    """A stored model in the current format."""
-    if version < 3:
-        # A missing number was marked by a `fill` that no known value had.
-        marks = [axis["fill"] if axis.get("fill_is_unique") else np.nan for axis in model["axes"]]
-        model["missing"] = np.argwhere(np.transpose(model["x"]) == marks).tolist()
-        if not model["settings"]["search"]:  # the fitted kernel has the form of the given one
-            model["start"] = model["members"][0]["kernel"]
-    return model
-
-
-def _stored(member: Member) -> _StoredMember:
-    transform: Any = member.transform
-    return _StoredMember(
-        str(member.kernel), transform, member.mean, member.weight, member.is_everyday
-    )
+def _stored(member: Member, model: Model) -> _StoredMember:
+    own_y = None if np.array_equal(member.data.y, model.best.data.y) else member.data.y.tolist()
+    return _StoredMember(str(member.kernel), member.transform, member.mean, member.weight, own_y)
 
 
 def _checksum(body: msgspec.Raw) -> str:

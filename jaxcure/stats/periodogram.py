@@ -24,3 +24,17 @@ def lomb_scargle(x: np.ndarray, y: np.ndarray, cycles: float) -> tuple[np.ndarra
         n - imbalance, 0.01 * n
     )
     return np.arange(count) / OVERSAMPLING / np.ptp(x), power
+
+
+def harmonic_strength(power: np.ndarray) -> np.ndarray:
+    """How far each frequency's first few harmonics together stand out, as a normal deviate."""
+    index = np.arange(len(power))
+    total, strength = np.zeros_like(power), np.full_like(power, -np.inf)
+    for harmonic in range(1, 7):
+        total += np.where(
+            harmonic * index < len(power), power.take(harmonic * index, mode="clip"), 1
+        )
+        # A sum of exponentials, as a normal deviate (Wilson and Hilferty).
+        deviate = (np.cbrt(total / harmonic) - 1 + 1 / (9 * harmonic)) * 3 * np.sqrt(harmonic)
+        strength = np.maximum(strength, np.where(power > 0.02 * total, deviate, -np.inf))
+    return strength

@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 from jaxcure.kernels import (
     CP,
     CW,
+    IOU,
     RW,
     SE,
     WN,
@@ -26,6 +27,7 @@ atoms = st.one_of(
         for kind in (SE, Matern12, Matern32, Matern52)
     ),
     st.builds(Lin, location=place, scale=positive),
+    st.builds(IOU, positive, place, scale=positive),
     st.builds(RW, origin=place, scale=positive),
     st.builds(Per, period=positive, lengthscale=positive, scale=positive),
     st.builds(Cos, period=positive),

@@ -18,7 +18,9 @@ AWKWARD = '<script>alert("é")</script> $x_1$ 気温'
 def model_of(x, y, kernel, transform="identity"):
     data = observe(x, y)
     member = Member(data, kernel, LINKS[transform], None)
-    return Model(data, (member,), (), np.zeros(0, int), None, (), Settings(search=False))
+    return Model(
+        data, (member,), (), np.zeros(0, int), None, (), Settings(search=False), start=kernel
+    )
 
 
 def draw(kernel, x, rng):

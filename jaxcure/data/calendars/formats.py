@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from jaxcure.data.calendars.spellings import ISO
+from jaxcure.data.calendars.zones import fitting_zone
 from jaxcure.data.reading.cells import CLOCK, MONTH, matches, quoted, replaced, spread
 from jaxcure.errors import InputError
 
@@ -103,7 +104,7 @@ def _with_zeros(text: pd.Series, form: str) -> pd.Series:
 
 
 def _strptime(text: pd.Series, form: str) -> pd.Series:
-    """Offsets that change with the clocks give UTC."""
+    """Offsets that change with the clocks give a zone that they fit."""
     # pandas would take "now", "today" and, as ISO, a bare year among full dates.
     loose = text.str.len() < 6 if form == "ISO8601" else text.isin(["now", "today"])
     text = text.mask(loose) if loose.any() else text
@@ -113,4 +114,7 @@ def _strptime(text: pd.Series, form: str) -> pd.Series:
         zoned = text.str.contains(_OFFSET)
         if "utc=True" not in str(error):
             raise InputError(f"{quoted(form)} is not a date format: {error}") from error
-        return pd.to_datetime(text.where(zoned), format=form, errors="coerce", utc=True)
+        instants = pd.to_datetime(text.where(zoned), format=form, errors="coerce", utc=True)
+        clocks = text.str.replace(r" ?(?:Z|[-+]\d\d:?(?:\d\d)?)$", "", regex=True)
+        local = pd.to_datetime(clocks, format=form.removesuffix("%z").rstrip(), errors="coerce")
+        return instants.dt.tz_convert(fitting_zone(instants, local))

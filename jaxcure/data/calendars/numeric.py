@@ -7,7 +7,6 @@ import pandas as pd
 from jaxcure.data.calendars.dates import contenders, evenness, is_ordered, settle, with_century
 from jaxcure.data.calendars.formats import Formats, digit_count, parse
 from jaxcure.data.calendars.names import DATE, DAY, is_called
-from jaxcure.data.calendars.names import names_time as names_time
 from jaxcure.data.reading.cells import as_text, matches, quoted, spread
 
 _YEAR = r"(?:1[89]|2[01])\d\d"

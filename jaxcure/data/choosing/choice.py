@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from jaxcure.data.calendars.names import names_time
-from jaxcure.data.choosing.names import joined, listing
+from jaxcure.data.choosing.names import Column, find_columns, joined, listing
 from jaxcure.data.reading.cells import refuse_text
 from jaxcure.errors import InputError
 
@@ -66,6 +66,22 @@ def obvious_inputs(table: pd.DataFrame, taken: list[str], keys: list[str]) -> li
     for name in (name for name in left if levels[name] > 1):
         refuse_text(table[name], " or dates; pass --date-format, or name the inputs with --x")
     return []
+
+
+def inputs_in(
+    table: pd.DataFrame, future: pd.DataFrame, y: Column | None, keys: list[str]
+) -> list[str] | None:
+    """A series' time and its drivers, where `future` holds them and not y. Otherwise None."""
+    outputs = find_columns(table, y)
+    shared = [name for name in table if name in future and name not in keys + outputs]
+    is_told = outputs or set(table) - {*shared, *keys}
+    has_time = sum(is_dates(table, name) for name in shared) == 1 and not table.attrs.get(
+        "date_parts"
+    )
+    varied = [
+        name for name in shared if name in candidates(table, [], 1) and future[name].notna().any()
+    ]
+    return varied if is_told and has_time and len(varied) > 1 else None
 
 
 def splitters(table: pd.DataFrame, axis: str, taken: list[str], keys: list[str]) -> list[str]:

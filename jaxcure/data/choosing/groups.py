@@ -1,6 +1,7 @@
 """The series of a long table, told apart by the labels in its key columns."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,12 +21,23 @@ def number_groups(
     numbers = groups.ngroup().fillna(-1).to_numpy(int)
     if unlabelled := int((numbers < 0).sum()):
         notes.append(f"dropped {counted(unlabelled, 'row')} with no {joined(keys)}")
-    levels = groups.size().index.to_frame().itertuples(index=False)
-    labels = pd.Index([", ".join(map(as_written, level)) for level in levels], object)
+    return numbers, list(_keys_by_label(groups, keys).index)
+
+
+def group_keys(table: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """The key columns, with a row for each group under its label."""
+    return _keys_by_label(table.groupby(list(keys)), keys) if keys else pd.DataFrame()
+
+
+def _keys_by_label(groups: Any, keys: Sequence[str]) -> pd.DataFrame:
+    levels = groups.size().index.to_frame()
+    labels = pd.Index(
+        [", ".join(map(as_written, row)) for row in levels.itertuples(index=False)], object
+    )
     if labels.has_duplicates:
         twice = quoted(labels[labels.duplicated()][0])
         raise InputError(f"two series would both be named {twice}; reword one in {joined(keys)}")
-    return numbers, list(labels)
+    return levels.set_axis(labels)
 
 
 def split_groups(

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from jaxcure.data.calendars.parts import join_date_parts
+from jaxcure.data.calendars.zones import with_zone
 from jaxcure.data.choosing.names import Columns, find_columns
 from jaxcure.data.reading import sources, workbooks
 from jaxcure.data.reading.cells import as_written, counted, quoted
@@ -37,6 +38,7 @@ def read_table(
     header: int | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
+    zone: str | None = None,
     labels: Columns = None,
     like: pd.DataFrame | None = None,
     strict: bool = True,
@@ -55,6 +57,7 @@ def read_table(
         header: The row of column names, counted from 1, or 0 if there is none.
         sheet: The worksheet's name.
         encoding: The text's encoding.
+        zone: The time zone of the dates, such as "Europe/Berlin".
         labels: Columns to keep as text, exactly as written, by name or position from 1.
         like: A table that this file continues, whose column types, decimal mark and date
             formats it takes.
@@ -89,6 +92,7 @@ def read_table(
         columns[name := distinct_names([*columns, name])[-1]] = dates
         notes.append(f"joined {', '.join(map(quoted, parts))} into {quoted(name)}")
     table = pd.DataFrame({name: column.array for name, column in columns.items()}, copy=False)
+    table = with_zone(table, zone)
     table.attrs = {
         "notes": notes,
         "faults": converted.faults,

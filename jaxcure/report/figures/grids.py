@@ -41,7 +41,7 @@ def past_and_future(data: Observations, start: float = -np.inf) -> tuple[np.ndar
 
 def close_up_start(model: Model, number: int) -> float:
     """Where a component's figure starts: near the end, if it has too many cycles to tell apart."""
-    x, component = model.data.x[:, 0], model.components[number]
+    x, component = model.data.times, model.components[number]
     if component.period and not component.changes and np.ptp(x) > _MOST_CYCLES * component.period:
         return float(x[-1] - _CYCLES_IN_CLOSE_UP * component.period)
     return -np.inf

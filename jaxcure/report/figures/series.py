@@ -1,22 +1,27 @@
 """Figures of a series: the fit, forecasts, and each component. Components count from 0."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from jaxcure.errors import InputError
 from jaxcure.gp.dense import square_root
 from jaxcure.report.figures import canvas as draw
 from jaxcure.report.figures.canvas import BLUE, GREY, INK, ORANGE, places
 from jaxcure.report.figures.grids import close_up_start, need_series, past_and_future
 from jaxcure.statistician.describe.decomposition import decomposition_of
+from jaxcure.statistician.describe.known_effects import response
+from jaxcure.statistician.inputs.inputs import Inputs
 from jaxcure.statistician.model import Model
-from jaxcure.statistician.predict.scenarios import predictive
+from jaxcure.statistician.predict.columns import Columns
+from jaxcure.statistician.predict.prediction import predict
 
 if TYPE_CHECKING:
     from jaxcure.statistician.predict.backtesting import Backtest
 
 _PATHS = 3
+_LATEST_ROWS = 400
 _MOST_FORECAST_POINTS = 1000
 
 
@@ -24,46 +29,74 @@ def plot_fit(
     model: Model, ax: Axes | None = None, *, level: float = 0.95, last: int | None = None
 ) -> Axes:
     """The data or its `last` rows, the fit, and a short extrapolation."""
+    model = model.baseline
     ax, data, parts = draw.canvas(ax), need_series(model), decomposition_of(model)
     start = data.x[-min(last or len(data), len(data)), 0]
     past, future = past_and_future(data, start)
-    past = past[past[:, 0] <= model.best.data.x[-1, 0]]
+    past = past[past[:, 0] <= model.best.data.times[-1]]
     mean, variance = (model.best.posterior if last else parts.posterior).marginals(past)
-    width, x = draw.half_width(level) * np.sqrt(variance), places(data.axes[0], past[:, 0])
+    width, x = draw.half_width(level) * np.sqrt(variance), places(data.time_axis, past[:, 0])
     _data(ax, model, start)
     ax.plot(x, _in_y(model, mean), color=BLUE, linewidth=1.2, label="Fit")
     draw.band(ax, x, _in_y(model, mean - width), _in_y(model, mean + width))
-    _forecast(ax, model, future, level, "Extrapolation")
+    _forecast(ax, model, data.at(future), level, "Extrapolation")
     return _finish(ax, model, data.y_name)
 
 
 def plot_forecast(
-    model: Model, horizon: int | str, ax: Axes | None = None, *, level: float = 0.95
+    model: Model, horizon: Any, ax: Axes | None = None, *, level: float = 0.95
 ) -> Axes:
-    """The forecast, after enough of the past to judge it by."""
+    """The forecast, after enough of the past to judge it by. `horizon` may be the future rows."""
     ax, data = draw.canvas(ax), need_series(model)
-    future = data.encode(model.future(horizon))
-    _history(ax, model, future[-1, 0] - data.x[-1, 0])
-    _forecast(ax, model, future[:: -(-len(future) // _MOST_FORECAST_POINTS)], level, "Forecast")
+    future, _ = data.read(
+        model.future(str(horizon)) if isinstance(horizon, int | str | np.integer) else horizon
+    )
+    future = future.take(np.argsort(future.times, kind="stable"))
+    _history(ax, model, future.times[-1] - data.times[-1])
+    _forecast(ax, model, future, level, "Forecast")
     return _finish(ax, model, data.y_name)
+
+
+def plot_known_effects(model: Model, ax: Axes | None = None) -> Axes:
+    """The latest rows, and what they would have been without their drivers and named days."""
+    ax, data = draw.canvas(ax), need_series(model)
+    shown = slice(-_LATEST_ROWS, None)
+    x = places(data.time_axis, data.times[shown])
+    ax.plot(x, data.y[shown], color=INK, linewidth=0.8, label="Data")
+    ax.plot(x, model.baseline.data.y[shown], color=BLUE, linewidth=1.2, label="Without the effects")
+    return _finish(ax, model, data.y_name)
+
+
+def plot_driver(model: Model, column: int, ax: Axes | None = None) -> Axes:
+    """The average y of a series' latest rows, had one driver been held at each value."""
+    ax, axis = draw.canvas(ax), need_series(model).axes[column]
+    if column not in model.data.driver_columns or model.forecaster is None:
+        raise InputError(f"{axis.name!r} is not a driver of this series")
+    values, means = response(model.forecaster, column)
+    style = "o" if len(values) < 3 or hasattr(axis, "levels") else "-"
+    ax.plot(places(axis, values), means, style, color=BLUE, linewidth=1.8)
+    draw.label_input(ax, axis)
+    draw.label_numbers(ax, model.data.y_name)
+    return ax
 
 
 def plot_paths(model: Model, ax: Axes | None = None, *, level: float = 0.95) -> Axes:
     """A few of the ways in which the series could go on."""
+    model = model.baseline
     ax, data = draw.canvas(ax), need_series(model)
     future = past_and_future(data, data.x[-min(1500, len(data)), 0])[1]
-    _history(ax, model, (future[-1, 0] - data.x[-1, 0]) / 2)
-    _forecast(ax, model, future, level, None)
-    paths = model.sample(data.axes[0].decode(future[:, 0]), _PATHS).to_numpy()
-    _paths(ax, places(data.axes[0], future[:, 0]), paths)[0].set_label("Possible paths")
+    _history(ax, model, (future[-1, 0] - data.times[-1]) / 2)
+    _forecast(ax, model, data.at(future), level, None)
+    paths = model.sample(data.time_axis.decode(future[:, 0]), _PATHS).to_numpy()
+    _paths(ax, places(data.time_axis, future[:, 0]), paths)[0].set_label("Possible paths")
     return _finish(ax, model, data.y_name)
 
 
 def plot_backtest(model: Model, backtest: "Backtest", ax: Axes | None = None) -> Axes:
     """Forecasts made from earlier points, beside what happened and the naive forecast."""
     ax, data, table = draw.canvas(ax), need_series(model), backtest.table
-    axis = data.axes[0]
-    _history(ax, model, (data.x[-1, 0] - axis.encode(table["origin"]).min()) / 3)
+    axis = data.time_axis
+    _history(ax, model, (data.times[-1] - axis.encode(table["origin"]).min()) / 3)
     for count, (_, rows) in enumerate(table.groupby("origin")):
         rows = rows.iloc[:: -(-len(rows) // _MOST_FORECAST_POINTS)]
         x, marker = places(axis, axis.encode(rows["x"])), "o" if len(rows) == 1 else ""
@@ -81,6 +114,7 @@ def plot_component(
     model: Model, number: int, ax: Axes | None = None, *, level: float = 0.95
 ) -> Axes:
     """One component's posterior, and how it could go on."""
+    model = model.baseline
     ax, data, parts = draw.canvas(ax), need_series(model), decomposition_of(model)
     past, future = past_and_future(data, close_up_start(model, number))
     grid, kernel = np.vstack([past, future]), parts.kernel([number])
@@ -88,7 +122,7 @@ def plot_component(
     centred, sd = mean, np.sqrt(variance)
     if number in parts.patterns and not model.components[number].changes:
         centred, sd = parts.averages.effect([number], [0], grid)
-    x, width = places(data.axes[0], grid[:, 0]), draw.half_width(level) * sd
+    x, width = places(data.time_axis, grid[:, 0]), draw.half_width(level) * sd
     draw.baseline(ax)
     ax.axvline(x[len(past) - 1], color=GREY, linewidth=0.8, linestyle=":")
     draw.band(
@@ -106,13 +140,14 @@ def plot_running_sum(
     model: Model, number: int, ax: Axes | None = None, *, level: float = 0.95
 ) -> Axes:
     """The data, and the level plus every pattern up to component `number`."""
+    model = model.baseline
     ax, data, parts = draw.canvas(ax), need_series(model), decomposition_of(model)
     start = close_up_start(model, number)
     grid = np.vstack(past_and_future(data, start))
     mean, variance = parts.posterior.marginals(grid, parts.kernel(parts.so_far(number)))
-    x, width = places(data.axes[0], grid[:, 0]), draw.half_width(level) * np.sqrt(variance)
-    shown = data.take(data.x[:, 0] >= start)
-    draw.dots(ax, places(data.axes[0], shown.x[:, 0]), shown.y)
+    x, width = places(data.time_axis, grid[:, 0]), draw.half_width(level) * np.sqrt(variance)
+    shown = data.take(data.times >= start)
+    draw.dots(ax, places(data.time_axis, shown.times), shown.y)
     draw.band(ax, x, parts.in_y(mean - width), parts.in_y(mean + width))
     ax.plot(x, parts.in_y(mean), color=BLUE, linewidth=1.3)
     return _finish(ax, model, data.y_name)
@@ -122,17 +157,18 @@ def plot_residuals(
     model: Model, number: int, ax: Axes | None = None, *, level: float = 0.95
 ) -> Axes:
     """What the patterns up to component `number` leave; after the last, with the noise's band."""
+    model = model.baseline
     ax, data, parts = draw.canvas(ax), need_series(model), decomposition_of(model)
     left = parts.residuals(parts.so_far(number))
     noises = [i for i, component in enumerate(model.components) if component.kind == "noise"]
     if noises and number >= max(parts.patterns, default=0):
         grid = past_and_future(data)[0]
         width = draw.half_width(level) * np.sqrt(parts.kernel(noises).diagonal(grid))
-        x = places(data.axes[0], grid[:, 0])
+        x = places(data.time_axis, grid[:, 0])
         draw.band(ax, x, model.best.link.change(-width), model.best.link.change(width), alpha=0.15)
     draw.baseline(ax)
     draw.dots(
-        ax, places(data.axes[0], parts.data.x[:, 0]), model.best.link.change(left - left.mean())
+        ax, places(data.time_axis, parts.data.times), model.best.link.change(left - left.mean())
     )
     return _finish(ax, model, "Left unexplained", relative=True)
 
@@ -146,27 +182,28 @@ def _deviations(covariance: np.ndarray, sd: np.ndarray) -> np.ndarray:
 
 def _data(ax: Axes, model: Model, start: float, **style: object) -> None:
     data = model.data
-    shown, is_outlier = data.x[:, 0] >= start, np.isin(np.arange(len(data)), model.outlier_rows)
+    shown, is_outlier = data.times >= start, np.isin(np.arange(len(data)), model.outlier_rows)
     usual, odd = data.take(shown & ~is_outlier), data.take(shown & is_outlier)
-    draw.dots(ax, places(data.axes[0], usual.x[:, 0]), usual.y, label="Data", zorder=3, **style)
+    draw.dots(ax, places(data.time_axis, usual.times), usual.y, label="Data", zorder=3, **style)
     if len(odd):
-        x = places(data.axes[0], odd.x[:, 0])
+        x = places(data.time_axis, odd.times)
         ax.plot(x, odd.y, "x", color=ORANGE, zorder=4, label="Outlier", rasterized=len(x) > 300)
 
 
 def _history(ax: Axes, model: Model, reach: float) -> None:
     """The recent data: four times `reach`, and at least a few dozen rows."""
     data = model.data
-    start = min(data.x[-1, 0] - 4 * reach, data.x[-min(36, len(data)), 0])
-    shown = data.take(data.x[:, 0] >= start)
-    if len(np.unique(shown.x)) == len(shown) <= draw.MOST_POINTS:
-        ax.plot(places(data.axes[0], shown.x[:, 0]), shown.y, color=INK, linewidth=0.7, alpha=0.45)
+    start = min(data.times[-1] - 4 * reach, data.times[-min(36, len(data))])
+    shown = data.take(data.times >= start)
+    if len(np.unique(shown.times)) == len(shown) <= draw.MOST_POINTS:
+        ax.plot(places(data.time_axis, shown.times), shown.y, color=INK, linewidth=0.7, alpha=0.45)
     _data(ax, model, start)
 
 
-def _forecast(ax: Axes, model: Model, future: np.ndarray, level: float, name: str | None) -> None:
-    mixture, x = predictive(model, model.data.at(future)), places(model.data.axes[0], future[:, 0])
-    low, middle, high = map(mixture.quantile, [(1 - level) / 2, 0.5, (1 + level) / 2])
+def _forecast(ax: Axes, model: Model, future: Inputs, level: float, name: str | None) -> None:
+    shown = slice(None, None, -(-len(future) // _MOST_FORECAST_POINTS))
+    _, middle, low, high = predict(model, future, Columns.of(level).probabilities)[:, shown]
+    x = places(model.data.time_axis, future.times[shown])
     if name:
         ax.plot(x, middle, color=ORANGE, linewidth=1.6, label=name, marker="o" * (len(x) < 4))
     _interval(ax, x, low, high, f"{100 * level:g}% interval")
@@ -184,11 +221,11 @@ def _paths(ax: Axes, x: np.ndarray, paths: np.ndarray) -> list:
 
 
 def _in_y(model: Model, z: np.ndarray) -> np.ndarray:
-    return model.outcome.confine(model.best.y_of(z))
+    return model.best.y_of(z).clip(model.family.lower, model.family.upper)
 
 
 def _finish(ax: Axes, model: Model, name: str, relative: bool = False) -> Axes:
-    draw.label_input(ax, model.data.axes[0])
+    draw.label_input(ax, model.data.time_axis)
     draw.label_numbers(ax, name)
     if relative and model.best.link.is_multiplicative:
         ax.yaxis.set_major_formatter(

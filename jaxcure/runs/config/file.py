@@ -54,6 +54,7 @@ class Reading(Struct):
     header: Annotated[int, Meta(ge=0, description="from 0 up")] | None = None
     sheet: str | None = None
     encoding: str | None = None
+    zone: str | None = None
 
 
 class Data(Struct):
@@ -189,8 +190,15 @@ def _settings_schema(task: Task) -> Schema:
     if task == "cause":
         return {"method": str, "preset": Literal[tuple(cure.PRESETS)], **schema_of(cure.Settings)}
     explain = schema_of(search.Settings) | {"kernel": str, "unit": str}
+    explain |= {"bounds": tuple[float, float], "cycles": float | str | list[float | str]}
+    explain["holidays"] = str | dict[str, Any]
     del explain["seed"], explain["time_limit"]
-    return explain if task == "explain" else explain | {"horizon": int | str, "level": float}
+    return (
+        explain
+        if task == "explain"
+        else explain
+        | {"horizon": int | str, "level": float | list[float], "quantiles": list[float]}
+    )
 
 
 def _grid(grid: Any, schema: Schema, whole: Schema) -> dict[str, list[Any]]:

@@ -84,6 +84,8 @@ def _in_words(kind: Any) -> str:
         return " or ".join(map(shown, parts))
     if origin is Annotated:
         return f"{_in_words(parts[0])} {parts[1].description}"
+    if origin is dict:
+        return "a table"
     if origin is tuple:
         return "[low, high]"
     return "a list of such values" if origin is list else _WORDS[kind]

@@ -12,15 +12,19 @@ import msgspec
 
 from jaxcure.causal import METHODS
 from jaxcure.causal.api import settings_for
-from jaxcure.data.calendars.horizon import check_level, parse_horizon
+from jaxcure.data.calendars.horizon import parse_horizon
 from jaxcure.errors import InputError
 from jaxcure.runs.config.file import Config, Task
 from jaxcure.runs.config.schema import did_you_mean, shown
 from jaxcure.runs.execution.hosts import Function, find_function
-from jaxcure.statistician.settings import check_settings
+from jaxcure.statistician.predict.columns import Columns
+from jaxcure.statistician.predict.request import SEARCH_OPTIONS
+from jaxcure.statistician.settings import Settings, check_settings
 
 MAX_VARIANTS = 10_000
-BESIDE_THE_SEARCH = ("kernel", "unit", "horizon", "level")
+BESIDE_THE_SEARCH = ("kernel", "unit", "horizon", "level", "quantiles")
+_SINCE_FORMAT_1 = ("outcome", "bounds", "holidays", "cycles", "forecast_drivers")
+"""Left out at their defaults, so that earlier results keep their keys."""
 
 
 class Variant(msgspec.Struct):
@@ -39,7 +43,11 @@ class Variant(msgspec.Struct):
     @property
     def is_batched(self) -> bool:
         """Whether many items go through one call, rather than one item a thread."""
-        return self.task == "cause" and self.function is None
+        return self.function is None and not self.searches
+
+    @property
+    def searches(self) -> bool:
+        return self.task != "cause" and self.resolved["effort"] is not None
 
 
 def variants_of(config: Config, folder: Path) -> list[Variant]:
@@ -96,7 +104,7 @@ def _resolve_search(config: Config, given: dict[str, Any]) -> dict[str, Any]:
     if config.task == "forecast":
         if ("horizon" in given) == (config.data.holdout is not None):
             raise InputError("a forecast needs either settings.horizon or data.holdout")
-        check_level(beside.setdefault("level", 0.95))
+        Columns.of(beside.setdefault("level", 0.95), beside.get("quantiles", ()))
         if "horizon" in given:
             parse_horizon(given["horizon"])
     if "kernel" in given:
@@ -107,4 +115,10 @@ def _resolve_search(config: Config, given: dict[str, Any]) -> dict[str, Any]:
         raise InputError("search = false needs settings.kernel")
     resolved = msgspec.structs.asdict(settings)
     del resolved["seed"], resolved["time_limit"]
+    for name in _SINCE_FORMAT_1:
+        if resolved[name] == getattr(Settings(), name):
+            del resolved[name]
+    asks_for_search = any(name in given for name in (*SEARCH_OPTIONS, "kernel"))
+    if config.task == "forecast" and settings.leaves_form_open and not asks_for_search:
+        resolved["effort"] = None
     return resolved | beside

@@ -1,8 +1,8 @@
-"""The three tasks: from a batch's samples to results, through jaxcure's public calls."""
+"""The three tasks: from a batch's samples to results."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,12 +10,16 @@ import numpy as np
 import pandas as pd
 
 import jaxcure
+from jaxcure.data.choosing.select import Selection
+from jaxcure.errors import InputError
 from jaxcure.progress import Progress
 from jaxcure.runs.config.variants import Variant
 from jaxcure.runs.execution.hosts import Hosts
 from jaxcure.runs.folder.layout import Record
 from jaxcure.runs.planning.batches import Work
 from jaxcure.runs.planning.samples import Sample
+from jaxcure.statistician.predict.columns import Columns
+from jaxcure.statistician.predict.request import Job, Preparer
 
 
 class Solved(NamedTuple):
@@ -28,8 +32,12 @@ def solve(variant: Variant, works: list[Work], hosts: Hosts, progress: Progress)
     """Unless the variant is batched, `works` is a single job."""
     samples: list[Any] = [work.sample for work in works]
     seeds = [work.seed for work in works]
-    if variant.task != "cause":
+    if variant.task == "explain":
         return [_model(variant, samples[0], seeds[0], progress)]
+    if variant.task == "forecast":
+        return _forecasts(
+            variant, samples, seeds[0] if variant.searches else variant.seed, progress
+        )
     settings = dict(variant.given)
     if variant.function:
         settings["method"] = partial(hosts.call, variant.function, seeds[0])
@@ -46,23 +54,48 @@ def _verdict(verdict: Any, sample: Sample) -> Solved:
 
 
 def _model(variant: Variant, sample: Sample, seed: int, progress: Progress) -> Solved:
+    model = jaxcure.explain(sample.x, sample.y, seed=seed, progress=progress, **variant.given)
+    record = Record(model.to_dict() | {"seed": seed}, notes=sample.notes)
+    return Solved(record, {"report": partial(jaxcure.write_report, model), "model": model.save})
+
+
+def _forecasts(
+    variant: Variant, samples: list[Sample], seed: int, progress: Progress
+) -> list[Solved]:
+    """Without a search, all share one seed and so their factorisations."""
+    from jaxcure.statistician.analysis import analysis_for
+    from jaxcure.statistician.predict.panel import Forecast, Method
+
     settings = dict(variant.given)
-    horizon, level = settings.pop("horizon", None), settings.pop("level", 0.95)
-    model = jaxcure.explain(sample.x, sample.y, seed=seed, progress=progress, **settings)
-    result, forecast = model.to_dict() | {"seed": seed}, None
-    if horizon is not None:
-        table = model.forecast(horizon, level)
-        forecast = _columns(table.index.to_frame(), table)
-    elif sample.held_out is not None:
-        x, actual = sample.held_out
-        table = model.predict(x, level).assign(actual=actual)
-        forecast = _columns(x, table)
-        result |= _errors(table)
+    horizon, level, unit = (settings.pop(name, None) for name in ("horizon", "level", "unit"))
+    columns = Columns.of(level or 0.95, settings.pop("quantiles", ()))
+    method = Method(analysis_for(seed=seed, **settings), variant.searches)
+    preparer = Preparer(method.analysis.settings, unit, method.analysis.is_free)
 
-    def report(path: Path) -> None:
-        jaxcure.write_report(model, path, horizon=horizon, level=level)
+    def job_of(sample: Sample) -> Job:
+        data = preparer.rows(Selection(sample.x, sample.y, None, ()))
+        return preparer.job(data, horizon, sample.held_out and sample.held_out[0])
 
-    return Solved(Record(result, forecast, sample.notes), {"report": report, "model": model.save})
+    def solved(sample: Sample, job: Job, found: Forecast | InputError) -> Solved:
+        if isinstance(found, InputError):
+            raise found
+        result, table = (
+            found.to_dict(job.data) | {"seed": seed},
+            pd.DataFrame(found.table.T, columns=columns.names),
+        )
+        if sample.held_out is not None:
+            table["actual"] = sample.held_out[1].to_numpy()
+            result |= _errors(table)
+        model = cache(partial(method.model, job, found))
+
+        def report(path: Path) -> None:
+            jaxcure.write_report(model(), path, horizon=horizon, level=np.ravel(level or 0.95)[0])
+
+        record = Record(result, _columns(pd.DataFrame(job.labels), table), sample.notes)
+        return Solved(record, {"report": report, "model": lambda path: model().save(path)})
+
+    jobs = list(map(job_of, samples))
+    return list(map(solved, samples, jobs, method.forecast(jobs, columns.probabilities, progress)))
 
 
 def _columns(inputs: pd.DataFrame, table: pd.DataFrame) -> dict[str, list[Any]]:

@@ -26,7 +26,7 @@ def _row(run: Run, entry: Entry, record: Record | None) -> dict[str, Any]:
         finding = " → ".join(names.get(side, side) for side in result["direction"].split("->"))
         detail = result["reason"]
     else:
-        finding, *others = [own["text"] for own in result["components"]] or [""]
+        finding, *others = [own["text"] for own in result.get("components", ())] or [""]
         detail = " ".join(others)
     return {
         "title": tables.title(run, entry),

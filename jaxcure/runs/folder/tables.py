@@ -9,7 +9,17 @@ import pandas as pd
 from jaxcure.runs.config.schema import shown
 from jaxcure.runs.folder.layout import Contents, Entry, Record
 
-_MODEL_COLUMNS = ("kernel", "transform", "bic", "components", "rows_used", "x", "y", "seed")
+_MODEL_COLUMNS = (
+    "kernel",
+    "transform",
+    "bic",
+    "components",
+    "rows_used",
+    "x",
+    "y",
+    "outcome",
+    "seed",
+)
 RESULT_COLUMNS = {
     "cause": (
         *("direction", "score", "probability", "reason", "rows_used", "rows_dropped"),
@@ -46,13 +56,14 @@ def results(run: Contents) -> Iterator[pd.DataFrame]:
 
 def forecasts(run: Contents) -> Iterator[pd.DataFrame]:
     """One row for each point that was forecast."""
-    inputs = dict.fromkeys(
-        name
-        for _, record in run.records()
-        for name in (record.forecast or () if record else ())
-        if name.startswith("x")
+    names = dict.fromkeys(
+        name for _, record in run.records() for name in (record.forecast or () if record else ())
     )
-    values = ["mean", "median", "lower", "upper", *["actual"] * _has_holdout(run)]
+    inputs = [name for name in names if name.startswith("x")]
+    asked = (name for name in names if name not in (*inputs, "actual"))
+    values = dict.fromkeys(
+        ["mean", "median", "lower", "upper", *asked, *["actual"] * _has_holdout(run)]
+    )
     rows = (
         _identity(run, entry) | dict(zip(record.forecast, point, strict=True))
         for entry, record in run.records()

@@ -8,12 +8,15 @@ _SECONDS_PER_POINT_UPDATE = 1.2e-7
 _SECONDS_AT_500_ROWS = {"auto": 0.04, "anm": 0.02, "pnl": 0.03, "gpi": 0.025, "learned": 0.02}
 _CHEAP_METHOD = 0.005
 _OWN_FUNCTION = 0.1
+_FORECAST_AT_150_ROWS = 0.012
 _SEARCH_AT_150_ROWS = {"quick": 1.0, "normal": 3.0, "deep": 6.0}
 
 
 def seconds(variant: Variant, rows: int) -> float:
     """The time on one CPU core, without reading or compiling. A user's function is a guess."""
     settings = variant.resolved
+    if variant.task != "cause" and not variant.searches:
+        return _FORECAST_AT_150_ROWS * (min(max(rows, 100), 700) / 150) ** 1.7
     if variant.task != "cause":
         effort = settings["effort"] if settings["search"] else "quick"
         growth = (min(max(rows, 60), 600) / 150) ** 1.5 * max(1, rows / 600) ** 0.5
@@ -31,7 +34,9 @@ def reading_seconds(rows: int) -> float:
 
 def device_bytes(variant: Variant, rows: int) -> int:
     """The accelerator memory that one job of a batch may need: a few of its largest arrays."""
-    if variant.task != "cause":  # a covariance matrix for each of many candidates
+    if variant.task != "cause" and not variant.searches:  # a matrix for each of a few kernels
+        elements = 32 * min(rows, 700) ** 2
+    elif variant.task != "cause":  # a covariance matrix for each of many candidates
         elements = 128 * min(rows, 1000) ** 2
     elif points := _chain_points(variant, rows):  # Eq. 5's grid for each point
         elements = points * 192

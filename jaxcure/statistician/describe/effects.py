@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from jaxcure.kernels import Lin
-from jaxcure.statistician.describe.phrases import amount, listed, spread
+from jaxcure.statistician.describe.phrases import amount, spread
 from jaxcure.statistician.describe.support import Support
-from jaxcure.statistician.inputs.axes import Categories
+from jaxcure.statistician.inputs.axes import Categories, listed
 
 _AVERAGED_ROWS = 150
 _WORTH_SAYING = 0.3

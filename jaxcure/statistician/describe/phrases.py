@@ -1,7 +1,5 @@
 """Small pieces of English that descriptions share."""
 
-from collections.abc import Sequence
-
 from jaxcure.statistician.describe.support import Support
 from jaxcure.statistician.inputs.axes import significant
 
@@ -19,7 +17,3 @@ def spread(support: Support, deviation: float) -> str:
 
 def article(noun: str) -> str:
     return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
-
-
-def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

@@ -3,8 +3,7 @@
 import textwrap
 from typing import TYPE_CHECKING
 
-from jaxcure.statistician.describe.phrases import listed
-from jaxcure.statistician.inputs.axes import significant
+from jaxcure.statistician.inputs.axes import listed, significant
 from jaxcure.statistician.outliers import LONGEST_JUMP
 
 if TYPE_CHECKING:
@@ -12,11 +11,21 @@ if TYPE_CHECKING:
 
 _WIDTH = 96
 _OUTLIERS_NAMED = 8
+_EFFECTS_NAMED = 12
 
 
 def summarise(model: "Model") -> str:
     inputs = listed([axis.name for axis in model.data.axes])
     lines = [f"{model.data.y_name} against {inputs}, {model.rows_used:,} rows", ""]
+    if effects := model.known_effects:
+        lines += [
+            textwrap.fill(each.text, _WIDTH, initial_indent="  - ", subsequent_indent="    ")
+            for each in effects[:_EFFECTS_NAMED]
+        ]
+        lines += [f"  - {len(effects) - _EFFECTS_NAMED} smaller effects."] * (
+            len(effects) > _EFFECTS_NAMED
+        )
+        lines += ["", "Apart from these:"]
     for number, component in enumerate(model.components, 1):
         text = component.text
         if component.inputs and component.kind != "noise":
@@ -38,8 +47,12 @@ def notes_on(model: "Model") -> list[str]:
     data, notes = model.data, []
     if model.best.link.is_multiplicative:
         notes.append("The effects are multiplicative: the components add up on the log scale.")
-    used = {column for component in model.components for column in component.inputs}
-    if unused := [axis.name for column, axis in enumerate(data.axes) if column not in used]:
+    if model.outcome != "amount" or not model.family.has_outliers:
+        notes.append(f"Predictions treat {data.y_name} as {model.family}.")
+    used = {model.best.data.axes[i].name for each in model.components for i in each.inputs}
+    used |= {name for effect in model.known_effects for name in effect.name.split(" with ")}
+    used |= {effect.name for effect in model.known_effects}
+    if unused := [axis.name for axis in data.axes if axis.name not in used]:
         given = ", given the other inputs" if used else ""
         notes.append(f"No association with {listed(unused)} was found{given}.")
     gaps = zip(data.axes, data.missing.sum(axis=0), strict=True)

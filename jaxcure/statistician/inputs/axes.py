@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import msgspec
@@ -87,40 +88,48 @@ class Dates(Axis, frozen=True, tag="dates"):
     month_anchor: float | None = None
     """For monthly data, its days after the first of the month; negative at month ends."""
     fill: float = 0.0
+    local_cycles: bool = False
+    """Whether times within the day count by the local clock, which people's cycles follow."""
 
     def encode(self, column: pd.Series) -> np.ndarray:
         if column.dtype.kind != "M":
             raise InputError(f"{self.name!r} was dates when the model was fitted, but is not now")
         dates = pd.DatetimeIndex(column)
-        if self.zone and dates.tz is None and not self.wall_clock:
+        if self.zone and dates.tz is None and not self._is_local:
             dates = dates.tz_localize(self.zone, np.ones(len(dates), bool), "shift_forward")
         if self.zone and dates.tz is not None:
-            dates = dates.tz_convert(self.zone if self.wall_clock else "UTC")
-        stamps = dates.tz_localize(None).as_unit("us").to_numpy()
-        if self.month_anchor is None:
-            days = (stamps - _EPOCH) / _DAY
-        else:
-            stamps = stamps - _span(self.month_anchor)
-            month = stamps.astype("datetime64[M]")
-            start, end = (
-                _EPOCH + (month - _EPOCH),
-                _EPOCH + (month + np.timedelta64(1, "M") - _EPOCH),
-            )
-            days = (month.astype(int) + (stamps - start) / (end - start)) * MONTH
+            dates = dates.tz_convert(self.zone if self._is_local else "UTC")
+        stamps = np.where(dates.isna(), _EPOCH, dates.tz_localize(None).as_unit("us").to_numpy())
+        days = (stamps - _EPOCH) / _DAY
+        if self.month_anchor is not None:
+            month = stamps.astype("datetime64[M]").astype(int) + 1
+            for _ in range(2):
+                month -= stamps < self._anchors(month)
+            start, end = self._anchors(month), self._anchors(month + 1)
+            days = (month + (stamps - start) / (end - start)) * MONTH
         return np.where(dates.isna(), self.fill, days)
 
     def decode(self, numbers: np.ndarray) -> pd.Index:
         if self.month_anchor is None:
             stamps = _EPOCH + _span(numbers)
         else:
-            whole = np.floor(np.round(numbers / MONTH, 9))
-            start, end = ((whole + i).astype(int).astype("datetime64[M]") - _EPOCH for i in (0, 1))
-            within = (end - start) / _DAY * (numbers / MONTH - whole)
-            stamps = _EPOCH + start + _span(within + self.month_anchor)
+            month = np.floor(np.round(numbers / MONTH, 9)).astype(int)
+            start, end = self._anchors(month), self._anchors(month + 1)
+            stamps = start + _span((end - start) / _DAY * (numbers / MONTH - month))
         dates = pd.DatetimeIndex(stamps, name=self.name)
-        if self.zone and self.wall_clock:
+        if self.zone and self._is_local:
             return dates.tz_localize(self.zone, np.ones(len(dates), bool), "shift_forward")
         return dates.tz_localize("UTC").tz_convert(self.zone) if self.zone else dates
+
+    @property
+    def _is_local(self) -> bool:
+        return self.wall_clock or self.local_cycles
+
+    def _anchors(self, months: np.ndarray) -> np.ndarray:
+        """Where the rows of these months since 1970 lie. February has no 30th, so its last day."""
+        start, end = (_EPOCH + ((months + i).astype("datetime64[M]") - _EPOCH) for i in (0, 1))
+        anchor = self.month_anchor or 0.0
+        return np.minimum(start + _span(anchor), end + _span(anchor % 1 - 1))
 
     def point(self, number: float, resolution: float) -> str:
         date = self.decode(np.array([number]))[0]
@@ -188,9 +197,13 @@ def _date_axis(name: str, dates: pd.DatetimeIndex) -> Dates:
     anchor = None
     if len(clock) == 1 and local.is_month_end.all():
         anchor = float(clock[0] - 1)
-    elif len(clock) == 1 and local.day.nunique() == 1:
-        anchor = float(clock[0] + local.day[0] - 1)
-    return Dates(name, _zone_name(dates), len(clock) == 1, anchor)
+    elif len(clock) == 1 and (local.day == np.minimum(local.day.max(), local.days_in_month)).all():
+        anchor = float(clock[0] + local.day.max() - 1)
+    step = dates.sort_values().diff().median()
+    divides_an_hour = pd.Timedelta(0) < step and pd.Timedelta(hours=1) % step == pd.Timedelta(0)
+    keeps_hours = divides_an_hour or len(clock) <= pd.Timedelta(days=1) / step
+    local_cycles = bool(dates.tz and len(clock) > 1 and keeps_hours)
+    return Dates(name, _zone_name(dates), len(clock) == 1, anchor, local_cycles=local_cycles)
 
 
 def _zone_name(dates: pd.DatetimeIndex) -> str | None:
@@ -220,6 +233,10 @@ def significant(number: float, digits: int = 3) -> str:
     """A number for a sentence: rounded, and without an exponent unless it is extreme."""
     rounded = float(f"{number:.{digits}g}")
     return f"{rounded:,.10g}" if 1e-4 <= abs(rounded) < 1e10 else f"{rounded:g}"
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def duration(days: float) -> str:

@@ -1,24 +1,26 @@
 """Continuing a series' own calendar into the future."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from jaxcure.data.calendars.horizon import MONTH, YEAR, Horizon, check_steps, parse_horizon
 from jaxcure.errors import InputError
 from jaxcure.statistician.inputs.axes import Dates
-from jaxcure.statistician.inputs.observations import Observations
+from jaxcure.statistician.inputs.inputs import Inputs
 
-_RECENT = 2000
+RECENT_ROWS = 2000
 
 
-def future_points(data: Observations, horizon: int | str) -> pd.Index:
+def future_points(data: Inputs, horizon: int | str) -> pd.Index:
     """The next `horizon` steps, or the steps within a duration such as "6 months"."""
     if not data.is_series:
         raise InputError(
             "only a series has a future of its own; give the new inputs (--future FILE)"
         )
-    axis, past = data.axes[0], np.unique(data.x[:, 0])[-_RECENT:]
-    wanted, step = parse_horizon(horizon), _usual_step(past)
+    axis, past = data.time_axis, np.unique(data.times)[-RECENT_ROWS:]
+    wanted, step = parse_horizon(horizon), usual_step(past)
     if wanted.steps is not None:
         return _continue(data, past, step, wanted.steps)
     if not isinstance(axis, Dates) and getattr(axis, "unit", None) != "years":
@@ -32,8 +34,45 @@ def future_points(data: Observations, horizon: int | str) -> pd.Index:
     return points
 
 
-def _reach(data: Observations, last: float, wanted: Horizon) -> float:
-    axis = data.axes[0]
+def whole_if_possible(times: Any) -> Any:
+    """So that years print without a decimal point."""
+    is_whole = times.dtype.kind == "f" and ((times % 1 == 0) & (abs(times) < 1e15)).all()
+    return times.astype(int) if is_whole else times
+
+
+def check_drivers(new: Inputs, may_forecast: bool) -> None:
+    absent = [new.axes[c].name for c in new.driver_columns if len(new) and new.missing[:, c].all()]
+    if absent and not may_forecast:
+        raise InputError(
+            f"there are no future values of {', '.join(map(repr, absent))}; give them "
+            "(future=, --future FILE), or have them forecast too (forecast_drivers=True, "
+            "--forecast-drivers)"
+        )
+
+
+def period_of(data: Inputs, cycle: float | str) -> float:
+    """In the units of x, from a duration, a count of dates, or a distance along numbers."""
+    axis, step = data.time_axis, usual_step(np.unique(data.times))
+    try:
+        period = float(cycle) * (step if isinstance(axis, Dates) else 1)
+    except ValueError:
+        if not isinstance(axis, Dates) and getattr(axis, "unit", None) != "years":
+            raise InputError(f"{axis.name!r} is not dates, so give a cycle as a number") from None
+        try:
+            period = parse_horizon(str(cycle)).days / (1 if isinstance(axis, Dates) else YEAR)
+        except InputError:
+            raise InputError(
+                f"a cycle is a number or a duration like '4 weeks', not {cycle!r}"
+            ) from None
+    if not 1.99 * step <= period <= np.ptp(data.times) / 1.15:
+        raise InputError(
+            f"the cycle {cycle!r} must be at least two steps, and shorter than the data"
+        )
+    return period
+
+
+def _reach(data: Inputs, last: float, wanted: Horizon) -> float:
+    axis = data.time_axis
     if not isinstance(axis, Dates):
         return wanted.days / YEAR
     if not wanted.months:
@@ -42,20 +81,27 @@ def _reach(data: Observations, last: float, wanted: Horizon) -> float:
     return axis.encode(end.to_series())[0] - last
 
 
-def _usual_step(past: np.ndarray) -> float:
+def usual_step(past: np.ndarray) -> float:
+    """Where many rows are missing, it is the shorter gap of which the others are multiples."""
     gaps = np.diff(past)
-    median = np.quantile(gaps, 0.5, method="lower")
-    return float(gaps[np.abs(gaps / median - 1) < 0.25].mean())
+    short, median = np.sort(gaps)[[(len(gaps) - 1) // 5, (len(gaps) - 1) // 2]]
+    is_grid = np.abs(gaps / short - np.round(gaps / short)).max() < 0.01
+    return float(gaps[np.abs(gaps / (short if is_grid else median) - 1) < 0.25].mean())
 
 
-def _continue(data: Observations, past: np.ndarray, step: float, count: int) -> pd.Index:
-    axis = data.axes[0]
+def _continue(data: Inputs, past: np.ndarray, step: float, count: int) -> pd.Index:
+    axis = data.time_axis
 
     def grid(step: float, count: int) -> pd.Index:
+        if isinstance(axis, Dates) and axis.local_cycles:  # hours go on evenly as clocks change
+            is_second = np.count_nonzero(data.times[-RECENT_ROWS:] == past[-1]) > 1
+            last = axis.decode(past[-1:]).tz_localize(None).tz_localize(axis.zone, [not is_second])
+            lengths = pd.to_timedelta(step * np.arange(1, count + 1), "D").round("us")
+            return (last[0] + lengths).rename(axis.name).as_unit("us")
         return axis.decode(past[-1] + step * np.arange(1, count + 1))
 
     if not isinstance(axis, Dates):
-        return grid(step, count).map(lambda number: float(f"{number:.14g}"))
+        return whole_if_possible(grid(step, count).map(lambda number: float(f"{number:.14g}")))
     if past[-1] + step * count > 8000 * YEAR:
         raise InputError("the horizon runs beyond the year 9999")
     if axis.month_anchor is not None:

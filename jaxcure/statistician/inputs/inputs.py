@@ -1,13 +1,14 @@
 """The inputs of some rows: an optional time axis, and any number of other columns."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from jaxcure.data.arrays import to_frame
-from jaxcure.data.calendars.numeric import names_time
+from jaxcure.data.calendars.names import names_time
 from jaxcure.errors import InputError
 from jaxcure.statistician.inputs.axes import AnyAxis, Categories
 
@@ -19,31 +20,49 @@ class Inputs:
     """(n, d), as the axes encode it. A missing number holds its column's median."""
     missing: np.ndarray
     """(n, d): which numbers are missing."""
+    has_drivers: bool = field(default=False, kw_only=True)
+    """Whether the rows are a series in one column, with the others as its drivers."""
+    periods: tuple[float, ...] = field(default=(), kw_only=True)
+    """Of cycles in time that the user has declared."""
 
     def __len__(self) -> int:
         return len(self.x)
 
     def take(self, rows: np.ndarray) -> Self:
-        by_row = {field.name: getattr(self, field.name) for field in fields(self)}
+        by_row = {each.name: getattr(self, each.name) for each in fields(self)}
         return replace(self, **{k: v[rows] for k, v in by_row.items() if isinstance(v, np.ndarray)})
 
     def at(self, x: np.ndarray) -> "Inputs":
         """Other, complete rows that are encoded already."""
-        return Inputs(self.axes, x, np.zeros(x.shape, bool))
+        return Inputs(self.axes, x, np.zeros(x.shape, bool), has_drivers=self.has_drivers)
 
     @property
     def is_series(self) -> bool:
-        """Whether there is one input, and it is ordered."""
-        return len(self.axes) == 1 and not isinstance(self.axes[0], Categories)
+        """Whether there is one input and it is ordered, or else time and its drivers."""
+        return self.has_drivers or (
+            len(self.axes) == 1 and not isinstance(self.axes[0], Categories)
+        )
 
     @property
+    def driver_columns(self) -> list[int]:
+        return [i for i in range(len(self.axes)) if self.has_drivers and i != self.time_column]
+
+    @cached_property
     def time_column(self) -> int | None:
         """The input that may have cycles: a series' only one, or else dates, or a named time."""
         ordered = [
             (i, axis) for i, axis in enumerate(self.axes) if not isinstance(axis, Categories)
         ]
-        dated = [i for i, axis in ordered if axis.cycles or self.is_series]
+        dated = [i for i, axis in ordered if axis.cycles or len(self.axes) == 1]
         return next(iter(dated + [i for i, axis in ordered if names_time(axis.name)]), None)
+
+    @property
+    def time_axis(self) -> AnyAxis:
+        return self.axes[self.time_column or 0]
+
+    @property
+    def times(self) -> np.ndarray:
+        return self.x[:, self.time_column or 0]
 
     @property
     def order(self) -> np.ndarray:
@@ -63,14 +82,17 @@ class Inputs:
     def cycles(self, column: int = 0) -> list[float]:
         """The periods of the calendar that the rows are close and many enough to show."""
         shortest, longest = 0.995 * self.shortest_period(column), 0.7 * np.ptp(self.x[:, column])
-        return [cycle for cycle in self.axes[column].cycles if shortest < cycle < longest]
+        return [
+            cycle
+            for cycle in (*self.periods, *self.axes[column].cycles)
+            if shortest < cycle < longest
+        ]
 
     def place(self, row: int) -> str:
         """Where a row is, in words."""
-        axis, x = self.axes[0], self.x[row, 0]
         if self.is_series:
-            return axis.point(x, self.resolution())
-        return f"{axis.name} {axis.cell(x, self.resolution())}"
+            return self.time_axis.point(self.times[row], self.resolution(self.time_column or 0))
+        return f"{self.axes[0].name} {self.axes[0].cell(self.x[row, 0], self.resolution())}"
 
     def encode(self, x_new: Any) -> np.ndarray:
         """New inputs as (m, d)."""
@@ -78,14 +100,34 @@ class Inputs:
 
     def read(self, x_new: Any) -> tuple["Inputs", pd.Index]:
         """New inputs, and labels for their rows: a pandas input's own, or else a series' x."""
-        table = to_frame([x_new] if pd.api.types.is_scalar(x_new) else x_new)
-        table = self.matched(table, is_named(x_new))
+        table = self.read_table(x_new)
         labels: pd.Index = pd.RangeIndex(len(table))
         if isinstance(x_new, pd.Series | pd.DataFrame):
             labels = x_new.index
         elif self.is_series:
-            labels = pd.Index(table.iloc[:, 0], name=self.axes[0].name)
-        return encoded(self.axes, table), labels
+            labels = pd.Index(table.iloc[:, self.time_column or 0], name=self.time_axis.name)
+        new = replace(encoded(self.axes, table), has_drivers=self.has_drivers)
+        for column in self.driver_columns:
+            new.missing[:, column] |= table.iloc[:, column].isna().all()
+        return new, labels
+
+    def read_table(self, x_new: Any) -> pd.DataFrame:
+        """New inputs as a typed column for each axis."""
+        given = getattr(x_new, "columns", x_new) if is_named(x_new) else ()
+        labels = [a.name for a in self.axes if isinstance(a, Categories) and a.name in given]
+        table = to_frame([x_new] if pd.api.types.is_scalar(x_new) else x_new, labels=labels)
+        if self.has_drivers:
+            return self._with_every_driver(table, is_named(x_new))
+        return self.matched(table, is_named(x_new))
+
+    def _with_every_driver(self, table: pd.DataFrame, by_name: bool) -> pd.DataFrame:
+        """Drivers that are left out are missing. Time may not be."""
+        names, time = [axis.name for axis in self.axes], self.time_axis.name
+        if not by_name and table.shape[1] in (1, len(names)):
+            table = table.set_axis(names if table.shape[1] > 1 else [time], axis=1)
+        if time not in table or table[time].isna().any():
+            raise InputError(f"each new row needs a value of {time!r}")
+        return table.reindex(columns=names)
 
     def matched(self, table: pd.DataFrame, by_name: bool) -> pd.DataFrame:
         """A column for each axis. Named columns are matched by name, and others by position."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from jaxcure.data.arrays import line_up, to_frame
+from jaxcure.data.calendars.zones import with_zone
 from jaxcure.errors import InputError
 from jaxcure.statistician.inputs.axes import axis_of
 from jaxcure.statistician.inputs.inputs import Inputs, encoded, is_named
@@ -14,6 +15,8 @@ from jaxcure.statistician.inputs.inputs import Inputs, encoded, is_named
 FEWEST_ROWS = 5
 MAX_INPUTS = 50
 MAX_MODEL_ROWS = 1_000_000
+_MOSTLY = 0.98
+"""Of a series' times are distinct. A few may repeat, as when the clocks go back."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +28,16 @@ class Observations(Inputs):
 
     def in_order(self) -> "Observations":
         """Sorted by x, whatever order the rows came in. Ties are shuffled, or y would rise."""
-        by_y = self.take(np.lexsort([self.y, *self.x.T[::-1]]))
-        return by_y.take(np.lexsort([np.random.default_rng(0).random(len(self)), *by_y.x.T[::-1]]))
+        keys = [*self.x.T[::-1], *[self.times] * self.has_drivers]
+        by_y = np.lexsort([self.y, *keys])
+        shuffle = np.random.default_rng(0).random(len(self))
+        return self.take(by_y[np.lexsort([shuffle, *(key[by_y] for key in keys)])])
+
+    def in_time(self, y: np.ndarray) -> "Observations":
+        """Other values against a series' time alone."""
+        column = [self.time_column or 0]
+        x, missing = self.x[:, column], self.missing[:, column]
+        return replace(self, axes=(self.time_axis,), x=x, missing=missing, y=y, has_drivers=False)
 
     def among(self, other: "Observations") -> np.ndarray:
         """Whether each row is also one of `other`'s."""
@@ -53,9 +64,20 @@ class Observations(Inputs):
         ).in_order()
 
 
-def observe(x: Any, y: Any, noise: Any = None, unit: str | None = None) -> Observations:
-    """Check what a caller gave, and keep the complete rows."""
+def observe(
+    x: Any,
+    y: Any,
+    noise: Any = None,
+    unit: str | None = None,
+    as_drivers: bool = False,
+    zone: str | None = None,
+) -> Observations:
+    """Check what a caller gave, and keep the complete rows.
+
+    With `as_drivers`, a table with a row for each time is a series, and its other inputs drivers.
+    """
     table, values, known = _complete_rows(x, y, noise)
+    table = with_zone(table, zone)
     if not FEWEST_ROWS <= len(values) <= MAX_MODEL_ROWS:
         raise InputError(
             f"a model needs from {FEWEST_ROWS} to {MAX_MODEL_ROWS:,} complete rows, "
@@ -67,9 +89,21 @@ def observe(x: Any, y: Any, noise: Any = None, unit: str | None = None) -> Obser
         raise InputError(f"{', '.join(map(repr, table))} has the same value in every row")
     axes = tuple(axis_of(table[name], unit) for name in table)
     inputs = encoded(axes, table)
-    return Observations(
-        axes, inputs.x, inputs.missing, str(values.name), values.to_numpy(), known
-    ).in_order()
+    data = Observations(axes, inputs.x, inputs.missing, str(values.name), values.to_numpy(), known)
+    if as_drivers and len(axes) > 1 and data.time_column is not None:
+        times = table.iloc[:, data.time_column]
+        if _is_clock(times):
+            data = replace(data.take(times.notna().to_numpy()), has_drivers=True)
+    return data.in_order()
+
+
+def _is_clock(times: pd.Series) -> bool:
+    """Whether there is a row for each time. Uneven numbers, such as travel times, are no clock."""
+    distinct = np.unique(times.dropna())
+    if len(distinct) < max(_MOSTLY * len(times), FEWEST_ROWS):
+        return False
+    gaps = np.diff(distinct)
+    return times.dtype.kind == "M" or np.mean(np.abs(gaps / np.median(gaps) - 1) < 0.1) > 0.7
 
 
 def _complete_rows(x: Any, y: Any, noise: Any) -> tuple[pd.DataFrame, pd.Series, np.ndarray]:

@@ -1,20 +1,20 @@
-"""How well the forecasts would have done, beside the seasonal naive forecast."""
+"""How well the forecasts would have done from earlier origins, beside the seasonal naive one."""
 
 from dataclasses import dataclass
 from typing import Any
 
-import msgspec
 import numpy as np
 import pandas as pd
 
-from jaxcure.data.calendars.horizon import check_level
 from jaxcure.errors import InputError
-from jaxcure.numerics.precision import in_float64
 from jaxcure.progress import Progress, silent
-from jaxcure.statistician.api import analysis_for, run_all
 from jaxcure.statistician.inputs.axes import significant
+from jaxcure.statistician.inputs.future import future_points
 from jaxcure.statistician.inputs.observations import FEWEST_ROWS, Observations
 from jaxcure.statistician.model import Model
+from jaxcure.statistician.predict.columns import Columns
+from jaxcure.statistician.predict.panel import Method
+from jaxcure.statistician.predict.request import Job
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,7 +47,6 @@ class Backtest:
         )
 
 
-@in_float64
 def backtest(
     model: Model,
     horizon: int | str,
@@ -58,36 +57,54 @@ def backtest(
 ) -> Backtest:
     """Forecast `horizon` from several points in the past, the last ending where the data does.
 
-    Each forecast comes from a new search that sees only earlier rows, with the model's settings
-    unless `options` (those of `explain`) change them. Half of the rows are always kept for fitting.
+    Each forecast is made anew from earlier rows, with the model's settings unless `options` (those
+    of `explain`) change them. Half of the rows are always kept for fitting.
     """
-    check_level(level)
-    data, times = model.data, np.unique(model.data.x[:, 0])
-    steps = min(len(model.future(horizon)), len(times) // 3)
+    method = Method.of(model, **options)
+    season = next((each.period for each in model.components if each.period), None)
+    return backtest_rows(model.data, method, season, horizon, origins, level, progress)
+
+
+def backtest_rows(
+    data: Observations,
+    method: Method,
+    season: float | None,
+    horizon: int | str,
+    origins: int = 3,
+    level: float = 0.95,
+    progress: Progress = silent,
+) -> Backtest:
+    """Drivers are taken as known, unless the forecast itself would have had to forecast them."""
+    columns, times = Columns.of(level), np.unique(data.times)
+    steps = min(len(future_points(data, horizon)), len(times) // 3)
     fewest = max(FEWEST_ROWS, len(times) // 2)
     cuts = [cut for i in range(origins) if (cut := len(times) - steps * (i + 1)) >= fewest][::-1]
     if not cuts:
         raise InputError(f"{len(times)} rows are too few for a backtest with {origins} origin(s)")
-    own: dict[str, Any] = {"kernel": model.start, "atoms": model.atoms}
-    analysis = analysis_for(**msgspec.structs.asdict(model.settings) | own | options)
-    past = run_all([(analysis, data.take(data.x[:, 0] < times[cut])) for cut in cuts], progress)
+    decode, jobs = data.time_axis.decode, []
+    for cut in cuts:
+        held = data.take((data.times >= times[cut]) & (data.times <= times[cut + steps - 1]))
+        held.missing[:, data.driver_columns] |= method.analysis.settings.forecast_drivers
+        jobs.append(Job(data.take(data.times < times[cut]), held, decode(held.times)))
 
-    cycles = [each.period for each in model.components if each.period]
-    season, decode, tables = next(iter(cycles), None), data.axes[0].decode, []
-    for cut, earlier in zip(cuts, past, strict=True):
-        held = data.take((data.x[:, 0] >= times[cut]) & (data.x[:, 0] <= times[cut + steps - 1]))
-        forecast = earlier.predict(decode(held.x[:, 0]), level).rename_axis("x").reset_index()
-        forecast.insert(0, "origin", decode(times[cut - 1 : cut])[0])
-        forecast.insert(2, "actual", held.y)
-        forecast.insert(3, "naive", seasonal_naive(earlier.data, held.x[:, 0], season))
-        tables.append(forecast)
+    tables = []
+    for (past, later, index), found in zip(
+        jobs, method.forecast(jobs, columns.probabilities, progress), strict=True
+    ):
+        if isinstance(found, InputError):
+            raise found
+        assert isinstance(later, Observations)
+        origin, naive = decode(past.times[-1:])[0], seasonal_naive(past, later.times, season)
+        known = {"origin": origin, "x": index, "actual": later.y, "naive": naive}
+        tables.append(pd.DataFrame(known | dict(zip(columns.names, found.table, strict=True))))
     return Backtest(pd.concat(tables, ignore_index=True), level, season)
 
 
 def seasonal_naive(past: Observations, x_new: np.ndarray, season: float | None) -> np.ndarray:
     """The value nearest to a whole number of seasons earlier."""
-    x = past.x[:, 0]
+    x = past.times
     if season is None:
         return np.full(len(x_new), past.y[-1])
-    back = x_new - season * np.ceil((x_new - x[-1] - past.resolution() / 2) / season)
+    step = past.resolution(past.time_column or 0)
+    back = x_new - season * np.ceil((x_new - x[-1] - step / 2) / season)
     return past.y[np.searchsorted((x[1:] + x[:-1]) / 2, back)]

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from jaxcure.kernels import RW, C, Cyclic, Kernel, Lin, Local, Per, Role, Sum, e
 from jaxcure.kernels.algebra import signature
 from jaxcure.numerics.sizes import EXACT_FIT_ROWS
 from jaxcure.progress import Progress, silent
-from jaxcure.statistician.predict.hedging import series_hedges, table_hedges
 from jaxcure.statistician.search.hints import first_hints, residual_hints
 from jaxcure.statistician.search.languages import Language
 from jaxcure.statistician.search.moves import Move, has_noise
@@ -99,22 +98,16 @@ class Search:
             self.rounds.append(ranked)
             misses = 0 if self.ranking[0].score < best.score - _WORTHWHILE_GAIN else misses + 1
 
-    def hedged(self) -> list[Candidate]:
-        """Fits of the leaders' safer cousins, which serve predictions but not the ranking."""
-        is_series = self.problems[0].data.is_series
-        parents = self.ranking[: int(time.monotonic() < self.deadline)]
-        if parents and is_series and len(self.problems[0]) <= EXACT_FIT_ROWS:
-            parents = best_of_each(
-                [*self.ranking[:2], *(field[0] for field in self.rounds[:2] if field)]
-            )
+    def variations(self, vary: Callable[[Kernel, Starts], Iterable[Kernel]]) -> list[Candidate]:
+        """Fits of some variations on the best kernel, which stay out of the ranking."""
+        if time.monotonic() > self.deadline:
+            return []
+        best = self.ranking[0]
         field: dict[object, Candidate] = {}
-        for parent in parents:
-            starts = Starts(parent.problem, self._first_hints[parent.problem], self._rng)
-            for kernel in (series_hedges if is_series else table_hedges)(parent.kernel, starts):
-                cousin = Candidate(
-                    parent.problem, self._tidy(kernel, parent.problem), depth=parent.depth
-                )
-                field.setdefault(cousin.identity, cousin)
+        starts = Starts(best.problem, self._first_hints[best.problem], self._rng)
+        for kernel in vary(best.kernel, starts):
+            variation = best.child(self._tidy(kernel, best.problem))
+            field.setdefault(variation.identity, variation)
         effort = self.effort._replace(heats=(), finalists=4)
         return [each for each in race(list(field.values()), effort, self.deadline) if each.is_final]
 
@@ -144,7 +137,7 @@ class Search:
         return [parent.child(base + cycle) for cycle in new[:1] for base in bases]
 
     def _children(self, parent: Candidate, moves: Iterable[Move], parents: int) -> list[Candidate]:
-        unmoved = [Candidate(each, parent.kernel, depth=parent.depth) for each in self.problems]
+        unmoved = [Candidate(each, parent.kernel) for each in self.problems]
         moved = self._field(parent.problem, moves, self.effort.field // parents)
         return unmoved + [parent.child(kernel) for kernel in moved]
 

@@ -7,7 +7,7 @@ import numpy as np
 from jaxcure.kernels import Cyclic, Kernel
 from jaxcure.statistician.search.coordinates import LONGEST_PERIOD
 from jaxcure.statistician.search.problem import Problem
-from jaxcure.stats.periodogram import OVERSAMPLING, lomb_scargle
+from jaxcure.stats.periodogram import OVERSAMPLING, harmonic_strength, lomb_scargle
 
 _MOST_CYCLES = 2**17
 _EDGES = 100
@@ -93,15 +93,7 @@ def _peaks(problem: Problem, signal: np.ndarray, count: int = 4) -> list[Period]
     # One jump or spike would spread over every frequency.
     tamed = signal.clip(*np.quantile(signal, [0.01, 0.99], method="inverted_cdf"))
     frequency, power = lomb_scargle(problem.x[:, column], tamed, cycles)
-    index = np.arange(len(power))
-    total, strength = np.zeros_like(power), np.full_like(power, -np.inf)
-    for harmonic in range(1, 7):
-        total += np.where(
-            harmonic * index < len(power), power.take(harmonic * index, mode="clip"), 1
-        )
-        # A sum of exponentials, as a normal deviate (Wilson and Hilferty).
-        deviate = (np.cbrt(total / harmonic) - 1 + 1 / (9 * harmonic)) * 3 * np.sqrt(harmonic)
-        strength = np.maximum(strength, np.where(power > 0.02 * total, deviate, -np.inf))
+    strength = harmonic_strength(power)
     strength[frequency < 1 / LONGEST_PERIOD] = -np.inf
     peaks: list[Period] = []
     while len(peaks) < count and np.isfinite(strength.max()):

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import groupby
 from typing import Any
@@ -44,8 +44,6 @@ class Candidate:
     """Of the user's y, on the rows of the stage that it was last fitted on."""
     penalty: float = 0.0
     is_final: bool = False
-    depth: int = 0
-    """How many rounds of moves lie behind it."""
 
     @property
     def score(self) -> float:
@@ -56,7 +54,7 @@ class Candidate:
         return self.problem.link.name, signature(self.kernel)
 
     def child(self, kernel: Kernel) -> "Candidate":
-        return Candidate(self.problem, kernel, depth=self.depth + 1)
+        return Candidate(self.problem, kernel)
 
     def as_member(self, weight: float = 1.0) -> Member:
         problem = self.problem
@@ -69,7 +67,7 @@ class _Runner:
 
     def __init__(self, candidate: Candidate, stage: Stage) -> None:
         problem, self.stage = candidate.problem, stage
-        self.problem, self.kernel, self.depth = problem, candidate.kernel, candidate.depth
+        self.problem, self.kernel = problem, candidate.kernel
         whole = problem.complete(self.kernel)
         self.program = encode(whole, stage.kinds)
         self.coordinates = coordinates(whole, problem.resolution, problem.conventions.regularises)
@@ -94,7 +92,7 @@ class _Runner:
             for p, v in zip(self.kernel.parameters(), moved, strict=False)
         ]
         kernel, is_final = self.kernel.with_values(values), self.stage is self.problem.final
-        return Candidate(self.problem, kernel, self.bic, self.penalty, is_final, self.depth)
+        return Candidate(self.problem, kernel, self.bic, self.penalty, is_final)
 
 
 def race(field: Sequence[Candidate], effort: Effort, deadline: float = math.inf) -> list[Candidate]:
@@ -118,13 +116,11 @@ def race(field: Sequence[Candidate], effort: Effort, deadline: float = math.inf)
 
 
 def best_of_each(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """The best comparable fit of each structure, best first, at the least depth that had it."""
+    """The best comparable fit of each structure, best first."""
     best: dict[tuple[str, str], Candidate] = {}
     for candidate in sorted(candidates, key=lambda each: each.score):
         if candidate.is_final:
-            leader = best.setdefault(candidate.identity, candidate)
-            if candidate.depth < leader.depth:
-                best[candidate.identity] = replace(leader, depth=candidate.depth)
+            best.setdefault(candidate.identity, candidate)
     return list(best.values())
 
 

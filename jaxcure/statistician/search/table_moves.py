@@ -37,7 +37,7 @@ from jaxcure.statistician.search.starts import Starts
 
 _MOST_AT_ONCE = 20
 """Inputs in a starting kernel. Others come in by moves."""
-MOST_IN_BOTH = 12
+_MOST_IN_BOTH = 12
 _FOR_TIME = (Cyclic, RW, Matern32)
 """Atoms for the time column alone. Nor is a rough factor for others: it would imitate noise."""
 
@@ -50,7 +50,7 @@ def over_columns(language: Language, data: Observations) -> Language:
     starts = [WN(), Sum.of(straight) + WN()]
     if not is_linear:
         starts += [Sum.of(smooth) + WN(), Product.of(smooth) + WN()]
-        starts += [starts[-1] + Sum.of(smooth)] if len(columns) <= MOST_IN_BOTH else []
+        starts += [starts[-1] + Sum.of(smooth)] if len(columns) <= _MOST_IN_BOTH else []
 
     def copies(templates: tuple[Kernel, ...], for_time: tuple[type, ...]) -> tuple[Kernel, ...]:
         found = [
@@ -95,6 +95,29 @@ def noise_neighbours(kernel: Kernel, language: Language, starts: Starts) -> Iter
         for template in (each for each in language.factors if isinstance(each, Lin)):
             varied = (Sum.of([*others, noise * new]) for new in starts.factor(template))
             yield from ranked(varied, 0)
+
+
+def keeping_every_input(kernel: Kernel, starts: Starts) -> Iterator[Kernel]:
+    """Models of every input but time, where a good fit between rows says little of the future."""
+    data = starts.problem.data
+    columns = sorted(set(most_promising(data)) - {data.time_column})
+    smooth, rough = ([on_column(atom, c, data) for c in columns] for atom in (SE(), Matern12()))
+    noise = [term for term in Sum.split(kernel) if has_noise_factor(term)]
+    effects = [term for term in Sum.split(kernel) if term not in noise]
+    lines = [term for term in effects if isinstance(term, Lin)]  # only these carry beyond the rows
+    envelope = [
+        factor for term in noise for factor in Product.split(term) if isinstance(factor, Lin)
+    ]
+    for factors in (smooth, rough) if columns else ():
+        everything = starts.slow(Product.of(factors))
+        is_both = factors is smooth and len(columns) <= _MOST_IN_BOTH
+        singly = [starts.slow(each, 0.3) for each in rough] if is_both else []
+        yield Sum.of([*lines, everything, *singly, starts.slow(WN())])
+        yield Sum.of([*effects, amplify(everything, 0.3), starts.slow(WN())])
+        if envelope:  # where the noise is large, effects tend to be too
+            size = typical_size(Product.of(envelope))
+            uneven = amplify(Product.of([everything, *envelope]), 0.5 / size)
+            yield Sum.of([*lines, amplify(everything, 0.5), uneven, *noise])
 
 
 def _edits(

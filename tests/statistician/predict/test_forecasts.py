@@ -100,7 +100,7 @@ def test_a_model_of_format_1_still_opens():
 
 def test_a_model_of_format_2_still_opens():
     loaded = jaxcure.load(Path(__file__).parents[2] / "released/2a95718/short.json")
-    assert any(member.is_everyday for member in loaded.predictors)
+    assert len(loaded.predictors) > 8
     assert loaded.forecast(1)["median"]["2020-01-31"] == pytest.approx(20, abs=1.5)
 
 

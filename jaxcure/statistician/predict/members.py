@@ -1,4 +1,4 @@
-"""Which of a model's members predict a point, and the distribution and paths that they give."""
+"""The distribution and paths that a model's fitted kernels give."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from jaxcure.gp.dense import square_root
-from jaxcure.gp.outcomes.mixture import Mixture
+from jaxcure.gp.outcomes.mixture import NORMAL, Mixture
 from jaxcure.numerics.batching import in_threads
 from jaxcure.statistician.inputs.inputs import Inputs
 from jaxcure.statistician.inputs.observations import Observations
@@ -36,10 +36,10 @@ class Scenario(NamedTuple):
         return self.member.offset + self.shift * (x[:, 0] >= self.shift_start)
 
 
-def predictive(model: "Model", new: Inputs) -> Mixture:
+def members_mixture(model: "Model", new: Inputs) -> Mixture:
     """The distribution of new observations."""
     groups = list(_groups(model, new))
-    links = list(dict.fromkeys(m.link for m in (*model.members, *model.predictors)))
+    links = tuple(dict.fromkeys(m.link for m in (*model.members, *model.ensemble)))
     shape = max((len(scenarios) for _, scenarios in groups), default=1), len(new)
     link_of, (weights, centres, spreads) = np.zeros(shape, int), np.zeros((3, *shape))
     for points, scenarios in groups:
@@ -55,18 +55,19 @@ def predictive(model: "Model", new: Inputs) -> Mixture:
             spreads[row, points] = np.maximum(each.widening * np.sqrt(variance), 1e-150)
     ratios = [s.member for _, some in groups for s in some if s.member.link.is_multiplicative]
     widest = 1 + 2 * max((member.z.std() for member in ratios), default=0)
-    return Mixture(model.outcome, links, link_of, weights, centres, spreads, widest)
+    freedom, unit = np.full(len(new), NORMAL), np.ones(len(new))
+    return Mixture(model.family, links, link_of, weights, centres, spreads, freedom, unit, widest)
 
 
-def sample_paths(model: "Model", new: Inputs, count: int, rng: np.random.Generator) -> np.ndarray:
-    """(count, points). Within the data and beyond it, a path follows one model throughout."""
+def members_paths(model: "Model", new: Inputs, count: int, rng: np.random.Generator) -> np.ndarray:
+    """(count, points)."""
     paths = np.empty((count, len(new)))
     for points, scenarios in _groups(model, new):
         picks = rng.choice(len(scenarios), count, p=[each.weight for each in scenarios])
         for index in np.unique(picks):
             rows = np.flatnonzero(picks == index)
             paths[np.ix_(rows, points)] = _draws(scenarios[index], new.take(points), len(rows), rng)
-    return model.outcome.confine(paths)
+    return model.family.confine(paths)
 
 
 def _draws(scenario: Scenario, new: Inputs, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -84,8 +85,8 @@ def _draws(scenario: Scenario, new: Inputs, count: int, rng: np.random.Generator
 def _groups(model: "Model", new: Inputs) -> Iterator[tuple[np.ndarray, list[Scenario]]]:
     """Positions of points, and the scenarios that hold at them."""
     last = model.best.data.x[-1, 0] if model.data.is_series else -math.inf
-    ahead = (new.x[:, 0] > last) & bool(model.predictors)
-    for is_own, members in ((~ahead, model.members), (ahead, model.predictors)):
+    ahead = (new.x[:, 0] > last) & bool(model.ensemble)
+    for is_own, members in ((~ahead, model.members), (ahead, model.ensemble)):
         if is_own.any():
             yield np.flatnonzero(is_own), _scenarios(model, members)
 
@@ -93,7 +94,7 @@ def _groups(model: "Model", new: Inputs) -> Iterator[tuple[np.ndarray, list[Scen
 def _scenarios(model: "Model", members: Sequence[Member]) -> list[Scenario]:
     best, was_chosen = model.best, model.settings.conventions.averages
     # Where a table's noise is uneven, even noise may give better means, but not intervals.
-    lends = members is model.predictors and not model.data.is_series and best.has_uneven_noise
+    lends = members is model.ensemble and not model.data.is_series and best.has_uneven_noise
     plain = []
     for member in members:
         source = best if lends and member.link == best.link else member

@@ -1,0 +1,1 @@
+"""Forecasts beside their peers: accuracy, coverage, time and memory."""

@@ -1,0 +1,1 @@
+"""Forecasts by Bayesian averaging over a population of kernels. `fitting` is the way in."""

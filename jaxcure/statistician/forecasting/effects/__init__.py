@@ -1,0 +1,1 @@
+"""What is known ahead: drivers, holidays, dates of the calendar and long cycles."""

@@ -1,0 +1,1 @@
+"""The prior over kernels, and its posterior given a series."""
