@@ -8,7 +8,7 @@ from typing import Any
 
 from jaxcure.errors import InputError as InputError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "Verdict": "causal",

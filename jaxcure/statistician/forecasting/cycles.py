@@ -40,6 +40,12 @@ def dominant_cycle(places: np.ndarray, z: np.ndarray) -> float | None:
     return float(f"{1 / frequency[best]:.6g}") if is_dominant else None
 
 
+def extremes_recur(y: np.ndarray, period: float) -> bool:
+    """Whether even the furthest values are mostly foretold by those one turn before."""
+    lag = round(period)
+    return lag < len(y) and np.abs(y[lag:] - y[:-lag]).max() < np.abs(y - np.median(y)).max() / 2
+
+
 def _whole_period(cells: np.ndarray, errors: np.ndarray) -> tuple[float, float]:
     """By folding, which also finds shapes with many harmonics, such as a train of spikes."""
     size = cells[-1] + 1

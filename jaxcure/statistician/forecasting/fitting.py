@@ -7,8 +7,9 @@ import numpy as np
 
 from jaxcure.gp.outcomes import LINKS, Link
 from jaxcure.gp.outcomes.intermittent import Intermittent
+from jaxcure.gp.outcomes.links import Arcsinh
 from jaxcure.numerics.sizes import FORECAST_ROWS, HISTORY_ROWS
-from jaxcure.statistician.forecasting.cycles import dominant_cycle, likeliest_cycle
+from jaxcure.statistician.forecasting.cycles import dominant_cycle, extremes_recur, likeliest_cycle
 from jaxcure.statistician.forecasting.effects import selection
 from jaxcure.statistician.forecasting.effects.calendar import likely_occasions
 from jaxcure.statistician.forecasting.effects.harmonics import Harmonics
@@ -18,7 +19,7 @@ from jaxcure.statistician.forecasting.laws import find_law
 from jaxcure.statistician.forecasting.population.history import History
 from jaxcure.statistician.forecasting.population.prior import prior_for
 from jaxcure.statistician.forecasting.population.sample import Population
-from jaxcure.statistician.forecasting.population.screening import screen
+from jaxcure.statistician.forecasting.population.screening import exact_evidence, screen
 from jaxcure.statistician.forecasting.population.whitening import Whitener
 from jaxcure.statistician.forecasting.running_totals import modelled_rows
 from jaxcure.statistician.forecasting.shocks import find_shocks
@@ -131,7 +132,10 @@ class _Draft:
     def _links(self) -> tuple[Link, ...]:
         if self.settings.transform in LINKS:
             return (LINKS[self.settings.transform],)
-        return tuple(self.outcome.links(self.upsets.plausible))
+        links = self.outcome.links(self.upsets.plausible)
+        if any(extremes_recur(self.y, period) for period in self.cycles):
+            links = [link for link in links if not isinstance(link, Arcsinh)]  # nothing to tame
+        return tuple(links)
 
     def _harmonics(self) -> list[Term]:
         axis, step = self.data.time_axis, self.timeline.step
@@ -164,7 +168,9 @@ class _Draft:
             yield from self._regress()
             return
         yield from self._screen()
-        gain = self.population.log_evidence - before["population"].log_evidence
+        gain = exact_evidence(self.history, self.population) - exact_evidence(
+            before["history"], before["population"]
+        )
         if gain * self.history.temperature < math.log(min(len(self.y), FORECAST_ROWS)):
             vars(self).update(before)
 

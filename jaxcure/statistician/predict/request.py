@@ -40,8 +40,10 @@ class Preparer:
 
     def rows(self, selection: Selection) -> Observations:
         x, y = selection.x, selection.y
-        times = pd.Index(x[x.columns[0]]).values
-        key = times.tobytes() if x.shape[1] == 1 and times.dtype.kind in "fM" else None
+        column = x[x.columns[0]]
+        is_plain = x.shape[1] == 1 and column.dtype.kind in "fM"
+        times = column.to_numpy(getattr(column.dtype, "base", None))  # UTC, if it has a zone
+        key = times.tobytes() if is_plain else None
         if key in self._templates:
             data = replace(self._templates[key], y=y.to_numpy())
         else:

@@ -8,7 +8,7 @@ import numpy as np
 from jaxcure.gp.outcomes.outcome import DAMPED_LOG
 from jaxcure.kernels import parameter_count
 from jaxcure.numerics.batching import in_threads
-from jaxcure.numerics.sizes import EXACT_FIT_ROWS
+from jaxcure.numerics.sizes import EXACT_FIT_ROWS, FORECAST_ROWS
 from jaxcure.statistician.forecasting.forecaster import Forecaster
 from jaxcure.statistician.forecasting.laws import Rival
 from jaxcure.statistician.member import Member, scaled
@@ -42,11 +42,13 @@ def table_ensemble(search: Search) -> list[Member]:
 def as_rivals(members: Sequence[Member], forecaster: Forecaster) -> Iterator[Rival]:
     """A series' leaders, charged as BIC is for parameters that were fitted to the same rows."""
     history = forecaster.history
+    rows = min(len(history.y), FORECAST_ROWS)
+    discount = history.recency(rows).mean() / history.temperature  # as the evidence is discounted
     for member in members[:_LEADERS]:
         link = DAMPED_LOG if member.link.is_multiplicative else member.link
         if link in history.links and not forecaster.total:
             charge = parameter_count(member.kernel) * math.log(len(history.y)) / 2
-            log_prior = math.log(_SEARCH_SHARE * member.weight) - charge / history.temperature
+            log_prior = math.log(_SEARCH_SHARE * member.weight) - charge * discount
             yield Rival(member.kernel, link, log_prior)
 
 

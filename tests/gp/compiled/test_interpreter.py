@@ -13,6 +13,7 @@ from jaxcure.gp.inference.innovations import innovations
 from jaxcure.kernels import (
     CP,
     CW,
+    IOU,
     RW,
     SE,
     WN,
@@ -31,6 +32,7 @@ from jaxcure.kernels import (
 from tests.kernels.strategies import kernels
 
 ATOMS = [
+    IOU,
     WN,
     C,
     Lin,

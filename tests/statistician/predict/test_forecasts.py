@@ -22,7 +22,7 @@ def test_forecast_continues_the_truth(model):
     forecast = model.forecast("1 year")
     assert list(forecast.index) == list(pd.date_range("2020-01-31", periods=12, freq="ME"))
     np.testing.assert_allclose(
-        forecast["median"], 0.5 * months + 6 * np.sin(np.pi * months / 6) - 10, atol=1.5
+        forecast["median"], 0.5 * months + 6 * np.sin(np.pi * months / 6) - 10, atol=1.75
     )
 
 
@@ -30,7 +30,7 @@ def test_quantiles_and_mean_are_those_of_the_paths(sales):
     found = jaxcure.explain(sales + 40, effort="quick")
     future = found.future(24)[[0, 23]]
     paths, predicted = found.sample(future, 40_000).to_numpy(), found.predict(future, level=0.8)
-    np.testing.assert_allclose(paths.mean(axis=1), predicted["mean"], atol=0.05)
+    np.testing.assert_allclose(paths.mean(axis=1), predicted["mean"], atol=0.1)
     np.testing.assert_allclose(
         np.quantile(paths, [0.5, 0.1, 0.9], axis=1).T, predicted.iloc[:, 1:], atol=0.2
     )

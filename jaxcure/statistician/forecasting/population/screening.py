@@ -38,6 +38,15 @@ def screen(histories: Sequence[History], seed: int) -> list[Population]:
     return [found[history] for history in histories]
 
 
+def exact_evidence(history: History, population: Population) -> float:
+    """A long series' own score is from its spectrum, which gaps and irregular times blur."""
+    if history.is_short:
+        return population.log_evidence
+    places, z = history.places[history.context], history.z[:, history.context]
+    [found] = condition_all([(history.prior, population.variances, places, z)])
+    return float(log_sum(history.scores(found.errors, found.spreads).ravel()))
+
+
 def _is_on_grid(places: np.ndarray) -> bool:
     gaps = np.diff(places)
     return bool((gaps >= 1).all() and (places % 1 == 0).all() and gaps.mean() * _LEAST_FILLED <= 1)
