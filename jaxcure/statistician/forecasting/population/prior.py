@@ -16,6 +16,10 @@ from jaxcure.kernels import IOU, RW, WN, Cos, Kernel, Lin, Matern12, Matern32, P
 
 _LEAST_NOISE = 1e-7
 """Of the largest variance in a kernel. It keeps covariance matrices sound."""
+_STEADY_CHANCE = 0.06
+"""That nothing wanders, and a series of short steps is a line, steady cycles and noise."""
+_STEADY_SLOPES = (0.003, 2.0)
+"""The range of its slope, in the noise's standard deviations a step."""
 
 
 class Part(NamedTuple):
@@ -87,6 +91,7 @@ def _around(median: float, spread: float, count: int) -> list[float]:
 class Prior:
     parts: tuple[Part, ...]
     cycles: tuple[float, ...]
+    steady_chance: float = 0.0
 
     @cached_property
     def forms(self) -> list[Kernel]:
@@ -112,6 +117,11 @@ def _draws(prior: Prior, count: int, seed: int) -> np.ndarray:
         sizes = size * (rank / (1 - rank)) ** spread * (presence < chance)
         columns.append(sizes[:, None] ** 2 * np.eye(len(forms))[(form * len(forms)).astype(int)])
     variances = np.hstack(columns)
+    if prior.steady_chance:
+        steady, kinds = variances[: round(prior.steady_chance * count)], [*map(type, prior.forms)]
+        steady *= [kind is Per for kind in kinds]
+        steady[:, 0] = prior.parts[0].size ** 2
+        steady[:, kinds.index(Lin)] = steady[:, 0] * np.geomspace(*_STEADY_SLOPES, len(steady)) ** 2
     variances[:, 0] += _LEAST_NOISE * variances.max(axis=1).clip(min=1)
     return variances
 
@@ -119,4 +129,6 @@ def _draws(prior: Prior, count: int, seed: int) -> np.ndarray:
 @lru_cache(64)
 def prior_for(months: float, cycles: tuple[float, ...], is_sparse: bool) -> Prior:
     """One object for each calendar, so that its series share their work."""
-    return Prior(tuple(_sparse_parts(cycles) if is_sparse else _parts(months, cycles)), cycles)
+    if is_sparse:
+        return Prior(tuple(_sparse_parts(cycles)), cycles)
+    return Prior(tuple(_parts(months, cycles)), cycles, _STEADY_CHANCE * (months < 1))
