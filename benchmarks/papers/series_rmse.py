@@ -1,7 +1,7 @@
 """The talk's standardised RMSE over 13 series, for extrapolation and interpolation.
 
-The default language is searched at normal effort, and the others at quick effort. The point
-forecast is the median. Published errors are shown too, if the data folder has them.
+The default language is searched at normal effort for interpolation, and all else at quick effort.
+The point forecast is the median. Published errors are shown too, if the data folder has them.
 """
 
 from typing import Any
@@ -17,7 +17,7 @@ from benchmarks.papers.study import Study, conduct, study_parser
 from jaxcure.report.figures.canvas import BLUE, GREY, INK, ORANGE
 
 TASKS = {"extrap": "Extrapolation", "interp": "Interpolation"}
-DEFAULT, BASELINE = "default, normal effort", "ABCD-acc"
+DEFAULT, BASELINE = "default", "ABCD-acc"
 COUNTERPARTS = {
     "paper": "ABCD-int",
     "spectral-mixture": "SP",
@@ -101,14 +101,17 @@ def print_by_language(ours: dict[str, pd.DataFrame], theirs: dict[str, pd.DataFr
 
 
 def reproduce(study: Study) -> None:
-    default = {"sweep.language": ["default"], "settings.effort": "normal"}
+    efforts = {"extrap": "quick", "interp": "quick" if study.quick else "normal"}
     rivals: dict[str, Any] = {}
     if study.quick:
-        default["settings.effort"], rivals = "quick", {"sweep.language": ["smoothing", "linear"]}
+        rivals = {"sweep.language": ["smoothing", "linear"]}
     theirs = {task: table for task in TASKS if (table := published(study, task)) is not None}
     is_published = len(theirs) == len(TASKS)
 
-    best = {task: errors_of(study, task, "default", default)["default"] for task in TASKS}
+    best = {}
+    for task, effort in efforts.items():
+        default = {"sweep.language": [DEFAULT], "settings.effort": effort}
+        best[task] = errors_of(study, task, DEFAULT, default)[DEFAULT]
     if is_published:
         print_by_series(best, theirs)
     ours, ratios = {}, {}

@@ -102,7 +102,7 @@ def test_rmse_is_of_the_median_over_the_published_error(script, tmp_path):
         ratios.append(np.sqrt(np.mean((own["median"] - own["actual"]) ** 2)) / error)
         assert float(rows[name][1]) == pytest.approx(ratios[-1], abs=0.006)
     assert float(rows["Geometric mean"][1]) == pytest.approx(np.prod(ratios) ** 0.5, abs=0.006)
-    assert float(rows["linear"][0]) > 2 * float(rows["default, normal effort"][0])
+    assert float(rows["linear"][0]) > 2 * float(rows["default"][0])
     assert_drawn(folder, "talk-rmse")
 
 

@@ -57,5 +57,6 @@ def failed_checks(forecaster: Forecaster, errors: np.ndarray) -> Iterator[str]:
 
 
 def _places(forecaster: Forecaster, rows: list[int]) -> str:
-    more = [f"{len(rows) - _NAMED} earlier"] * (len(rows) > _NAMED)
-    return listed([*map(forecaster.data.place, rows[-_NAMED:]), *more])
+    places = list(dict.fromkeys(map(forecaster.data.place, rows)))
+    more = [f"{len(places) - _NAMED} earlier"] * (len(places) > _NAMED)
+    return listed([*places[-_NAMED:], *more])

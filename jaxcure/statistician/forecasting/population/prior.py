@@ -42,7 +42,9 @@ def _parts(months: float, cycles: Sequence[float]) -> Iterator[Part]:
     swings = [Matern12(steps) for steps in _around(14 * coarse**-0.6, 0.51, 7)]
     yield Part(swings, 0.54, 0.25, 0.53)
     yield Part([Lin()], 0.95, 0.016 * coarse**0.9 * fine, 0.59)
-    bends = [Matern32(steps, scale=steps) for steps in _around(3.6 * coarse**-0.4, 0.33, 7)]
+    bends = [
+        Matern32(lengthscale=steps, scale=steps) for steps in _around(3.6 * coarse**-0.4, 0.33, 7)
+    ]
     yield Part(bends, 0.42, 0.046 * coarse**0.8 * fine, 0.39)
     damped_trends = [IOU(steps) for steps in _around(21 * coarse**-0.5, 0.63, 5)]
     yield Part(damped_trends, 0.68, 0.039 * coarse**0.8 * fine, 0.39)
