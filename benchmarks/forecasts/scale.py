@@ -27,14 +27,17 @@ def daily(rows: int, drivers: int) -> Case:
     return Case(table[:rows], table[rows:], 7, "US")
 
 
-def panel(count: int) -> list[object]:
+def monthly_panel(count: int) -> pd.DataFrame:
     rng, months = np.random.default_rng(0), pd.date_range("2020-01-01", periods=_MONTHS, freq="MS")
     season = rng.uniform(0, 0.3, (count, 1)) * np.sin(2 * np.pi * np.arange(_MONTHS) / 12)
     y = 500 * np.exp(season + rng.normal(0, 0.03, (count, _MONTHS)).cumsum(axis=1))
-    table = pd.DataFrame(
+    return pd.DataFrame(
         {"item": np.arange(count).repeat(_MONTHS), "month": np.tile(months, count), "y": y.ravel()}
     )
-    start = cpu_seconds()
+
+
+def panel(count: int) -> list[object]:
+    table, start = monthly_panel(count), cpu_seconds()
     jaxcure.forecast(table, 12, x="month", y="y", by="item")
     return [f"{count:,}", f"{1e3 * (cpu_seconds() - start) / count:.2f}", round(peak_megabytes())]
 

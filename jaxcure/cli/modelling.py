@@ -66,8 +66,14 @@ def read_study(
     by: By = None,
     since: Since = None,
     until: Until = None,
-    outcome: Annotated[str | None, _known("KIND", "amount, count, share or cumulative.")] = None,
+    outcome: Annotated[
+        str | None, _known("KIND", "amount, count, share, cumulative or class.")
+    ] = None,
     bounds: Annotated[str | None, _known("LOW,HIGH", "y's limits. One may be left out.")] = None,
+    shape: Annotated[
+        list[str] | None, _known("[COL=]WAY", "increasing or decreasing. Repeatable.")
+    ] = None,
+    keep: Annotated[list[str] | None, _known("COL", "An input that must stay. Repeatable.")] = None,
     holidays: Annotated[
         str | None, _known("CODE", "US, DE-BY and so on, or a FILE of names and dates.")
     ] = None,
@@ -124,6 +130,8 @@ def read_study(
         if own_holidays is None
         else read_table(own_holidays, date_format=reading["date_format"]),
         cycles=cycles,
+        shape=_shapes(shape) if shape else None,
+        keep=keep,
         forecast_drivers=forecast_drivers,
     )
     table = read_table(file, labels=by, **reading)
@@ -131,7 +139,9 @@ def read_study(
     x = x or (None if coming is None else inputs_in(table, coming, y, keys))
     chosen = {one.group: one for one in select_series(table, x, y, by, since, until, empty=True)}
     note(*(text for one in chosen.values() for text in one.notes))
-    preparer = Preparer(settings, unit, as_drivers=kernel is None and settings.leaves_form_open)
+    preparer = Preparer(
+        settings, unit, kernel is None and settings.leaves_form_open, bool(ahead.horizon)
+    )
 
     def checked(group: Group, selection: Selection) -> "Observations":
         data = preparer.rows(selection)
@@ -144,6 +154,13 @@ def read_study(
     check_outputs(outputs, [file, ahead.future, own_holidays], series)
     searches = any(each is not None for each in (effort, variant, time_limit))
     return Study(series, group_keys(table, keys), settings, kernel, searches)
+
+
+def _shapes(texts: list[str]) -> str | dict[str, str]:
+    shapes = dict(text.rpartition("=")[::2] for text in texts)
+    if "" in shapes and len(texts) > 1:
+        raise InputError("give one --shape for all inputs, or name each: --shape price=decreasing")
+    return shapes.get("", shapes)
 
 
 def _ends(text: str) -> list[float | None]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from jaxcure.data.choosing.names import Columns, find_columns
 from jaxcure.data.limits import MAX_MAGNITUDE, check_shape
-from jaxcure.data.reading.cells import quoted, refuse_text
+from jaxcure.data.reading.cells import quoted, refuse_free_text, refuse_text
 from jaxcure.data.reading.columns import Written, as_labels
 from jaxcure.data.reading.decimals import decimal_mark
 from jaxcure.data.reading.numbers import refuse_infinities, refuse_missing_codes
@@ -50,13 +50,18 @@ def to_frame(table: Any, default_name: str = "x", labels: Columns = None) -> pd.
 
 
 def line_up(
-    x: Any, y: Any = None, *, keep_missing_inputs: bool = False, any_size: bool = False
+    x: Any,
+    y: Any = None,
+    *,
+    keep_missing_inputs: bool = False,
+    any_size: bool = False,
+    classes: bool = False,
 ) -> Rows:
     """Pair x and y row by row, without the incomplete rows.
 
     A lone argument is y, and its index is x: the dates of a Series, or else 0, 1, 2, ...
     With `keep_missing_inputs`, a row stays if it has y and any one input. Unless `any_size`,
-    numbers too large or too small to square are refused.
+    numbers too large or too small to square are refused. With `classes`, y may be labels.
     """
     if y is None:
         output = to_series(x, "y")
@@ -65,7 +70,7 @@ def line_up(
         inputs, output = to_frame(x), to_series(y, "y")
         refuse_mismatch(inputs, output, labelled=is_pandas(x) and is_pandas(y))
         inputs.index = output.index
-    refuse_text(output)
+    (refuse_free_text if classes else refuse_text)(output)
     known = inputs.notna().any(axis=1) if keep_missing_inputs else inputs.notna().all(axis=1)
     complete = known.to_numpy() & output.notna().to_numpy()
     if not complete.all():

@@ -7,6 +7,7 @@ MAX_ROWS = 10_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 100_000_000
 MAX_MAGNITUDE = 1e100  # of a modelled column, and its inverse, so that squares stay in range
+MAX_CLASSES = 50
 MAX_HORIZON = 100_000  # steps
 MAX_KERNEL_DEPTH = 32  # nested brackets
 MAX_KERNEL_LENGTH = 10_000  # characters

@@ -24,6 +24,9 @@ Result = TypeVar("Result")
 _MOST_PROGRAMS = 36
 """A CPU program holds hundreds of memory maps, and Linux allows a process 65,530."""
 
+_WORTH_SENDING = 4e9
+"""Multiplications."""
+
 _worker = threading.local()
 
 
@@ -142,3 +145,19 @@ def _jitted(function: Callable[..., Result], _shapes: tuple[Any, ...]) -> Callab
 @cache
 def _vectorised(function: Callable[..., Result]) -> Callable[..., Result]:
     return jax.jit(jax.vmap(lambda shared, item: function(*shared, *item), in_axes=(None, 0)))
+
+
+def weighted_grams(features: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """ΦᵀWΦ for each row of `weights`: on a GPU, if there is one and the work is worth sending."""
+    if features.size * features.shape[1] * len(weights) < _WORTH_SENDING or on_cpu():
+        return np.stack([_weighted_gram(features, own) for own in weights])
+    rows, columns = features.shape
+    padding = (0, bucket(rows) - rows), (0, bucket(columns, 256) - columns)
+    items = [(np.pad(own, padding[0]),) for own in weights]
+    grams = map_vectorised(_weighted_gram, items, 8, (np.pad(features, padding),))
+    return np.stack([gram[:columns, :columns] for gram in grams])
+
+
+def _weighted_gram(features: Any, weights: Any) -> Any:
+    root = features * weights[:, None] ** 0.5
+    return root.T @ root

@@ -5,23 +5,23 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from jaxcure.kernels import Lin
 from jaxcure.progress import Progress
-from jaxcure.report.figures.grids import close_up_start, is_mappable
+from jaxcure.report.figures.grids import close_up_start
 from jaxcure.report.outlook import predictions, quick_backtest
 from jaxcure.report.pictures import Album
+from jaxcure.report.table_page import MOST_DRAWN_INPUTS, MOST_MAPS, table_parts
 from jaxcure.report.templating import render
 from jaxcure.statistician.criticism import Check, Criticism, cross_validation, replicates
 from jaxcure.statistician.describe.decomposition import decomposition_of
+from jaxcure.statistician.describe.unclear import effect_rows
 from jaxcure.statistician.inputs.axes import Dates, listed
 from jaxcure.statistician.model import Model
+from jaxcure.statistician.searched import SearchedModel
 from jaxcure.statistician.settings import Settings
 
 _LONGEST_NAME = 70
 # These bound the size of the file.
 _MOST_DRAWN_COMPONENTS = 8
-_MOST_DRAWN_INPUTS = 10
-_MOST_MAPS = 4
 
 
 def model_page(
@@ -39,13 +39,13 @@ def model_page(
     tested, obstacle = None, ""
     if forecast and is_forecast:
         tested, obstacle = quick_backtest(model, horizon or forecast.count, level, progress)
-    whole, model = model, model.baseline
-    parts, criticism, first = decomposition_of(model), model.criticise(), model.data.axes[0]
+    whole, model = model, model.baseline if isinstance(model, SearchedModel) else model
+    criticism, first = whole.criticise(), model.data.axes[0]
     return render(
         "series.html" if is_series else "table.html",
         model=model,
         whole=whole,
-        parts=parts,
+        effect_rows=effect_rows,
         criticism=criticism,
         forecast=forecast,
         ahead=future if is_forecast else None,
@@ -61,7 +61,11 @@ def model_page(
         settings=_given(whole.settings),
         album=Album(),
         drivers=_drawn_drivers(whole),
-        **(_series(model) if is_series else _table(model, level)),
+        **(
+            _series(model)
+            if isinstance(model, SearchedModel) and is_series
+            else table_parts(model, level)
+        ),
     )
 
 
@@ -73,10 +77,11 @@ def _given(settings: Settings) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value != ()}
 
 
-def _series(model: Model) -> dict[str, Any]:
+def _series(model: SearchedModel) -> dict[str, Any]:
     data, parts = model.data, decomposition_of(model)
     drawn = parts.patterns[:_MOST_DRAWN_COMPONENTS]
     return {
+        "parts": parts,
         "ends": [data.axes[0].point(end, data.resolution()) for end in data.x[[0, -1], 0]],
         "steps": cross_validation.steps(parts),
         "drawn": drawn,
@@ -88,7 +93,7 @@ def _series(model: Model) -> dict[str, Any]:
 def _drawn_drivers(model: Model) -> list[int]:
     columns = {model.data.axes[column].name: column for column in model.data.driver_columns}
     return [columns[each.name] for each in model.known_effects if each.name in columns][
-        :_MOST_DRAWN_INPUTS
+        :MOST_DRAWN_INPUTS
     ]
 
 
@@ -100,47 +105,16 @@ def _title(model: Model, number: int) -> str:
     return f"{number + 1}. {title}"
 
 
-def _table(model: Model, level: float) -> dict[str, Any]:
-    parts, axes = decomposition_of(model), model.data.axes
-    used = [column for column in parts.importance if parts.involving(column)]
-    partners: dict[int, str] = {}
-    for first, second in parts.interactions:
-        partners.setdefault(first, axes[second].name)
-        partners.setdefault(second, axes[first].name)
-    return {
-        "scores": cross_validation.held_out_scores(parts),
-        "used": used,
-        "drawn": used[:_MOST_DRAWN_INPUTS],
-        "interactions": [pair for pair in parts.interactions if is_mappable(model.data, pair)][
-            :_MOST_MAPS
-        ],
-        "partners": partners,
-        "coefficients": _coefficients(model, used, level),
-    }
-
-
-def _coefficients(model: Model, used: list[int], level: float) -> list[tuple[str, Any]]:
-    """Of the inputs whose whole effect is a straight line. An intercept needs all to be."""
-    parts = decomposition_of(model)
-    straight = [
-        model.data.axes[column].name
-        for column in used
-        if all(isinstance(model.components[i].kernel, Lin) for i in parts.involving(column))
-    ]
-    table = model.coefficients(level)
-    return list((table if len(straight) == len(used) else table.loc[straight]).iterrows())
-
-
 def _worst_inputs(criticism: Criticism, columns: list[int]) -> list[int]:
     """The inputs to plot the errors against: all, or those that the checks doubt most."""
 
     def doubt(column: int) -> float:
         return min((c.p_value for c in criticism.checks if c.column == column), default=1.0)
 
-    return sorted(sorted(columns, key=doubt)[:_MOST_DRAWN_INPUTS])
+    return sorted(sorted(columns, key=doubt)[:MOST_DRAWN_INPUTS])
 
 
 def _failed_comparisons(criticism: Criticism) -> list[tuple[Check, replicates.Comparison]]:
     checks = [check for check in criticism.checks if check.component is not None]
     both = zip(checks, criticism.comparisons, strict=True)
-    return [(check, comparison) for check, comparison in both if not check.passed][:_MOST_MAPS]
+    return [(check, comparison) for check, comparison in both if not check.passed][:MOST_MAPS]

@@ -7,13 +7,12 @@ import numpy as np
 
 from jaxcure.errors import InputError
 from jaxcure.progress import Progress
-from jaxcure.statistician.describe.decomposition import decomposition_of
 from jaxcure.statistician.describe.known_effects import Share, forecast_shares
 from jaxcure.statistician.inputs.axes import Categories, Dates
 from jaxcure.statistician.model import Model
 from jaxcure.statistician.predict.backtesting import Backtest, backtest
 from jaxcure.statistician.predict.columns import Columns
-from jaxcure.statistician.predict.prediction import predict
+from jaxcure.statistician.searched import SearchedModel
 
 _MOST_ROWS = 48
 _MOST_INPUTS = 3
@@ -32,7 +31,7 @@ class Predictions:
 
     @property
     def precision(self) -> float:
-        return min(row["upper"] - row["lower"] for row in self.rows) / 4
+        return min(row["upper"] - row["lower"] for row in self.rows) / 4 or 1.0
 
 
 def predictions(model: Model, x_new: Any, level: float) -> Predictions:
@@ -40,8 +39,8 @@ def predictions(model: Model, x_new: Any, level: float) -> Predictions:
     if not len(new):
         raise InputError("there are no new rows to predict")
     count, half = len(new), _MOST_ROWS // 2
-    table, shares = predict(model, new, Columns.of(level).probabilities), []
-    if model.known_effects and model.forecaster:
+    table, shares = model._predict(new, Columns.of(level).probabilities), []
+    if isinstance(model, SearchedModel) and model.known_effects and model.forecaster:
         shares = forecast_shares(model.forecaster, new, table[1])
     if count > _MOST_ROWS:
         shown = np.r_[:half, np.linspace(half, count - 1, half).astype(int)]
@@ -50,16 +49,21 @@ def predictions(model: Model, x_new: Any, level: float) -> Predictions:
     ranked = (
         [data.time_column or 0, *data.driver_columns]
         if data.is_series
-        else list(decomposition_of(model).importance)
+        else list(model.view.importance)
     )
     ranked.sort(key=lambda column: not isinstance(data.axes[column], Dates))
     columns = [column for column in ranked if not new.missing[:, column].all()][:_MOST_INPUTS]
-    inputs = zip(*(_as_text(model, column, new.x[:, column]) for column in columns), strict=True)
+    cells = {data.axes[c].name: _as_text(model, c, new.x[:, c]) for c in columns}
+    if len(model.classes) > 2:
+        cells[f"Likeliest {data.y_name}"] = [
+            str(model.classes[i]) for i in model._chances(new).argmax(axis=0)
+        ]
+    inputs = zip(*cells.values(), strict=True)
     rows = [
         dict(zip(["inputs", "median", "lower", "upper"], row, strict=True))
         for row in zip(inputs, *table[1:], strict=True)
     ]
-    return Predictions(count, [model.data.axes[column].name for column in columns], rows, shares)
+    return Predictions(count, list(cells), rows, shares)
 
 
 def quick_backtest(

@@ -24,13 +24,15 @@ from jaxcure.statistician.member import Member, given_rows
 from jaxcure.statistician.model import Model, Round
 from jaxcure.statistician.outliers import Jump, find_jump, find_outliers, fitted_rows, is_gross
 from jaxcure.statistician.predict.missing import with_gaps_as_noise
-from jaxcure.statistician.predict.weights import table_ensemble, weigh_members
+from jaxcure.statistician.predict.weights import weigh_members
 from jaxcure.statistician.search.greedy import Search
 from jaxcure.statistician.search.languages import LANGUAGES, Language, language_of
 from jaxcure.statistician.search.problem import Problem
 from jaxcure.statistician.search.race import Candidate
 from jaxcure.statistician.search.strategies import strategy_for
+from jaxcure.statistician.searched import SearchedModel
 from jaxcure.statistician.settings import Settings, check_settings
+from jaxcure.statistician.tables.model import TableModel
 
 _OUTLIER_PASSES = 3
 
@@ -65,8 +67,16 @@ class Analysis:
         """Whether the user has left the form of the model to jaxcure."""
         return self.kernel is None and self.atoms is None and self.settings.leaves_form_open
 
-    @in_float64
     def run(self, given: Observations, progress: Progress) -> Model:
+        if not given.is_table:
+            return self.search(given, progress)
+        progress(0.0, "fitting the table")
+        model = TableModel.of(given, self.settings)
+        progress(1.0, "done")
+        return model
+
+    @in_float64
+    def search(self, given: Observations, progress: Progress) -> SearchedModel:
         deadline = time.monotonic() + (self.settings.time_limit or math.inf)
         finds_outliers = (
             self.settings.finds_outliers and self.settings.outcome_of(given).has_outliers
@@ -76,6 +86,8 @@ class Analysis:
             adjusted_y = adjusted(given, self.settings)
         elif self.settings.holidays:
             raise InputError("holidays need the default model, without a kernel, language or noise")
+        elif self.settings.keep:
+            raise InputError("keep needs the default model, without a kernel, language or preset")
         data = replace(baseline_rows(given, adjusted_y), periods=periods)
         outliers, jump = np.zeros(0, int), None
         progress(0.0, "fitting the starting kernels")
@@ -101,13 +113,12 @@ class Analysis:
             is_usable = np.all([link.admits(set_aside.y) for link in links], axis=0)
             outliers = outliers[is_gross(members[0], set_aside) | ~is_usable]
         fitted = fitted_rows(data, outliers, jump)
-        ensemble = table_ensemble(search) if self.is_free and not data.is_series else []
         rounds = tuple(_round(field) for field in search.rounds if field)
         progress(1.0, "done")
-        return Model(
+        return SearchedModel(
             data if adjusted_y is None else given,
             given_rows(members, fitted),
-            given_rows(ensemble, fitted),
+            (),
             outliers,
             jump,
             rounds,

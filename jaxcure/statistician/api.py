@@ -8,6 +8,7 @@ from jaxcure.numerics.batching import in_threads
 from jaxcure.numerics.blas import one_blas_thread
 from jaxcure.progress import Progress, silent
 from jaxcure.statistician.analysis import Analysis, analysis_for
+from jaxcure.statistician.inputs.framing import framed
 from jaxcure.statistician.inputs.observations import Observations, observe
 from jaxcure.statistician.model import Model
 
@@ -27,7 +28,7 @@ def explain(
     Args:
         x: Numbers, dates, or a table with one column an input. Alone, a Series with x as its index.
             A table with a row for each time is a series, and its other columns are drivers.
-        y: Numbers. Rows with a missing value are left out.
+        y: Numbers, or the labels of classes. Rows with a missing value are left out.
         noise: A known standard deviation of y, for all rows or for each.
         unit: What a numeric x is measured in, for the descriptions.
         zone: The time zone of the dates, such as "Europe/Berlin".
@@ -41,8 +42,10 @@ def explain(
         search: False fits only `kernel`'s parameters that are not frozen, with a mean of zero.
         transform: "identity" or "log", instead of letting the evidence choose.
         nonnegative: Whether y can never be negative. By default, whether it never was.
-        outcome: "amount", "count", "share" or "cumulative", instead of letting the values choose.
+        outcome: "amount", "count", "share", "cumulative" or "class". By default, the values choose.
         bounds: The lowest and highest possible y. None leaves an end open.
+        shape: "increasing" or "decreasing", for every ordered input or in a dict by input.
+        keep: Inputs that stay in the model, whatever the evidence.
         holidays: A code such as "US" or "DE-BY", or your own dates by name.
         cycles: Periods to try: durations, numbers of steps of dates, or distances along numbers.
         forecast_drivers: Whether a driver without future values is itself forecast.
@@ -86,8 +89,7 @@ def _checked(
     analysis: Analysis, unit: str | None, zone: str | None, x: Any, y: Any, noise: Any = None
 ) -> Observations:
     data = observe(x, y, noise, unit, as_drivers=analysis.is_free and noise is None, zone=zone)
-    analysis.settings.check(data)
-    return data
+    return framed(data, analysis.settings, analysis.is_free)
 
 
 def run_all(jobs: Sequence[tuple[Analysis, Observations]], progress: Progress) -> list[Model]:

@@ -1,9 +1,11 @@
 """What `explain` returns."""
 
-from dataclasses import dataclass, field, replace
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -14,24 +16,18 @@ from jaxcure.errors import InputError
 from jaxcure.files import PathLike
 from jaxcure.gp.outcomes import Outcome
 from jaxcure.kernels import Kernel
-from jaxcure.numerics.precision import in_float64
-from jaxcure.statistician.baseline import adjusted, baseline_rows
-from jaxcure.statistician.criticism import Criticism, criticise
-from jaxcure.statistician.describe.components import Component, decompose
-from jaxcure.statistician.describe.known_effects import KnownEffect, known_effects
-from jaxcure.statistician.describe.parameters import coefficients, sample_parameters
-from jaxcure.statistician.describe.summary import notes_on, summarise
-from jaxcure.statistician.forecasting.fitting import fit_forecasters
-from jaxcure.statistician.forecasting.forecaster import Forecaster
-from jaxcure.statistician.forecasting.predictors import Predictor, predictors_of
+from jaxcure.statistician.criticism import Criticism
+from jaxcure.statistician.describe.components import Component
+from jaxcure.statistician.describe.known_effects import KnownEffect
+from jaxcure.statistician.describe.parameters import sample_parameters
+from jaxcure.statistician.describe.summary import summarise
+from jaxcure.statistician.describe.voice import Voice
 from jaxcure.statistician.inputs.axes import json_cell
 from jaxcure.statistician.inputs.future import future_points
+from jaxcure.statistician.inputs.inputs import Inputs
 from jaxcure.statistician.inputs.observations import Observations
-from jaxcure.statistician.member import Member, given_rows
-from jaxcure.statistician.outliers import Jump, fitted_rows, review
+from jaxcure.statistician.member import Member
 from jaxcure.statistician.predict.columns import Columns, Levels
-from jaxcure.statistician.predict.prediction import predict, sample_paths
-from jaxcure.statistician.predict.weights import as_rivals
 from jaxcure.statistician.settings import Settings
 
 MAX_PATH_POINTS = 5000
@@ -46,31 +42,19 @@ class Round(NamedTuple):
     bic: float
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Model:
-    """The description is of the best model found. Predictions average several."""
+class Model(ABC):
+    """A `SearchedModel` of a series or of a restricted language, or else a `TableModel`."""
 
     data: Observations
     """Every valid row, also those that the fit leaves out."""
+    settings: Settings
     members: tuple[Member, ...]
     """The best first. Each holds the rows that it is conditioned on."""
-    ensemble: tuple[Member, ...]
-    """If there are any, they replace `members` for a table, and a series' forecaster."""
+    rounds: tuple[Round, ...]
     outlier_rows: np.ndarray
     """Positions in `data`."""
-    jump: Jump | None
-    rounds: tuple[Round, ...]
-    settings: Settings
-    stopped_early: bool = False
-    start: Kernel | None = None
-    """The kernel that the user started the search from."""
-    atoms: tuple[Kernel, ...] | None = None
-    """The user's own language."""
-    adjusted_y: np.ndarray | None = None
-    """What `members` model, where drivers or named days have effects: y without them."""
-    members_forecast: bool = True
-    """Whether `members` join a series' forecasts, or only describe it."""
-    _criticisms: dict[float, Criticism] = field(default_factory=dict, init=False)
+    stopped_early: bool
+    components: list[Component]
 
     @property
     def best(self) -> Member:
@@ -82,70 +66,60 @@ class Model:
         return self.best.kernel
 
     @property
-    def transform(self) -> str:
-        return self.best.transform
+    @abstractmethod
+    def transform(self) -> str: ...
 
     @property
-    def bic(self) -> float:
-        return self.best.bic
+    @abstractmethod
+    def bic(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def inference(self) -> str:
+        """How the BIC and the predictions are computed."""
+
+    @property
+    @abstractmethod
+    def family(self) -> Outcome:
+        """The outcome's likelihood and bounds."""
+
+    @property
+    @abstractmethod
+    def notes(self) -> list[str]:
+        """What a reader should know besides the components."""
+
+    @property
+    @abstractmethod
+    def view(self) -> Any:
+        """The numbers behind the figures of a table."""
 
     @property
     def rows_used(self) -> int:
         return len(self.data)
 
     @property
-    def inference(self) -> str:
-        """How the BIC and the predictions are computed."""
-        return self.best.posterior.name
-
-    @property
     def outcome(self) -> str:
-        """What kind of quantity y is: "amount", "count", "share" or "cumulative"."""
+        """What kind of quantity y is: "amount", "count", "share", "cumulative" or "class"."""
         return self.family.name
 
-    @cached_property
-    def family(self) -> Outcome:
-        """The outcome's likelihood and bounds."""
-        return self.settings.outcome_of(self.data if self.data.is_series else self.best.data)
+    @property
+    def classes(self) -> tuple[Any, ...]:
+        """Their labels, if y is a class."""
+        return ()
 
     @property
-    def has_forecaster(self) -> bool:
-        is_free = self.start is None and self.atoms is None and self.settings.leaves_form_open
-        return is_free and self.data.is_series and not (self.ensemble or self.data.noise.any())
+    def voices(self) -> list[Voice]:
+        """How to speak of y, or of the chance of each class."""
+        return [Voice(self.data.y_name)]
 
-    @cached_property
-    @in_float64
-    def forecaster(self) -> Forecaster | None:
-        """What predicts beyond a series' last row."""
-        if not self.has_forecaster:
-            return None
-        [forecaster] = fit_forecasters([self.data], self.settings)
-        members = self.members if self.members_forecast else ()
-        return forecaster.with_rivals(list(as_rivals(members, forecaster)))
+    @property
+    def predictors(self) -> Sequence[Any]:
+        return self.members
 
-    @cached_property
-    def predictors(self) -> tuple[Member | Predictor, ...]:
-        """The kernels that predict beyond a series or for a table, if `members` do not."""
-        return predictors_of(self.forecaster) if self.forecaster else self.ensemble
-
-    @cached_property
-    def baseline(self) -> "Model":
-        """The model of a series against time alone, less its drivers' and named days' effects."""
-        if self.adjusted_y is None:
-            return self
-        plain = self.with_settings(holidays=None, outcome="amount", bounds=None, nonnegative=None)
-        return replace(plain, data=baseline_rows(self.data, self.adjusted_y), adjusted_y=None)
-
-    @cached_property
+    @property
     def known_effects(self) -> list[KnownEffect]:
         """Of a series' drivers, holidays and other named days, the largest first."""
-        if self.adjusted_y is None or self.forecaster is None:
-            return []
-        return known_effects(self.forecaster)
-
-    @cached_property
-    def components(self) -> list[Component]:
-        return decompose(self.members)
+        return []
 
     @property
     def outliers(self) -> pd.DataFrame:
@@ -157,15 +131,32 @@ class Model:
         """The best model of each round of the search."""
         return pd.DataFrame(self.rounds, columns=Round._fields).rename_axis("round")
 
-    @property
-    def notes(self) -> list[str]:
-        """What a reader should know besides the components."""
-        return notes_on(self)
-
     def predict(self, x_new: Any, level: Levels = 0.95, quantiles: Levels = ()) -> pd.DataFrame:
-        """The `mean`, `median`, `lower` and `upper` of new observations, and any `quantiles`."""
+        """The `mean`, `median`, `lower` and `upper` of new observations, and any `quantiles`.
+
+        For classes, they are of a probability: that of the second of two, or else of the likeliest.
+        Labels, and more than two classes, add the likeliest as `class`.
+        """
         columns, (new, labels) = Columns.of(level, quantiles), self.data.read(x_new)
-        return pd.DataFrame(predict(self, new, columns.probabilities).T, labels, columns.names)
+        table = pd.DataFrame(self._predict(new, columns.probabilities).T, labels, columns.names)
+        if (classes := self._class_columns(new)) is not None:
+            table["class"] = classes["class"].to_numpy()
+        return table
+
+    def probabilities(self, x_new: Any) -> pd.DataFrame:
+        """A column for each class, named by its label."""
+        if not self.classes:
+            raise InputError(
+                f"{self.data.y_name!r} is taken for {self.family}, which has no classes; "
+                'give outcome="class"'
+            )
+        new, labels = self.data.read(x_new)
+        return pd.DataFrame(self._chances(new).T, labels, list(self.classes))
+
+    def effects(self, level: float = 0.95) -> pd.DataFrame:
+        """The average change in expected y as each input but time goes from `low` to `high`."""
+        check_level(level)
+        return self._remembered(self._effects, level).copy()
 
     def future(self, horizon: int | str) -> pd.Index:
         """The next values of x: a number of steps, or a duration such as "6 months"."""
@@ -178,49 +169,24 @@ class Model:
         future = self.future(horizon)
         return self.predict(future, level, quantiles).set_axis(future)
 
-    def sample(self, x_new: Any, count: int = 1, seed: int = 0) -> pd.DataFrame:
-        """Joint draws of new observations, one path a column."""
+    def sample(self, x_new: Any, count: int = 1, seed: int = 0, noise: bool = True) -> pd.DataFrame:
+        """Joint draws of new observations, one path a column. Without `noise`, of their mean."""
         new, labels = self.data.read(x_new)
         if len(new) > MAX_PATH_POINTS:
             raise InputError(f"a path has at most {MAX_PATH_POINTS:,} points, not {len(new):,}")
-        paths = sample_paths(self, new, count, np.random.default_rng(seed))
-        return pd.DataFrame(paths.T, labels)
+        return pd.DataFrame(self._sample(new, count, np.random.default_rng(seed), noise).T, labels)
 
+    @abstractmethod
     def update(self, x: Any, y: Any = None, noise: Any = None) -> "Model":
-        """A model that has also seen these rows. `members` keep their kernels and weights."""
-        given = self.data.extended(x, y, noise)
-        self.settings.check(given)
-        outliers = np.flatnonzero(given.among(self.data.take(self.outlier_rows)))
-        adjusted_y = None if self.adjusted_y is None else adjusted(given, self.settings)
-        data = baseline_rows(given, adjusted_y)
-        kept = fitted_rows(data, outliers, None)
-        usable = given_rows(self.members, kept)
-        if not usable:
-            raise InputError("the model is of log y, but a new value is not positive; search again")
-        jump = None
-        if self.settings.finds_outliers and self.family.has_outliers:
-            vetted = data.take(given.among(fitted_rows(self.data, self.outlier_rows, self.jump)))
-            outliers, jump = review(usable[0], data, vetted, outliers, self.jump)
-        fitted = fitted_rows(data, outliers, jump)
-        ensemble = () if data.is_series else given_rows(self.ensemble, kept)
-        return replace(
-            self,
-            data=given,
-            members=given_rows(usable, fitted),
-            ensemble=given_rows(ensemble, fitted),
-            outlier_rows=outliers,
-            jump=jump,
-            adjusted_y=adjusted_y,
-        )
+        """A model that has also seen these rows."""
 
-    def with_settings(self, **changes: Any) -> "Model":
+    def with_settings(self, **changes: Any) -> Self:
         """The same description, with other settings for its forecasts."""
-        return replace(self, settings=msgspec.structs.replace(self.settings, **changes))
+        return replace(self, settings=msgspec.structs.replace(self.settings, **changes))  # type: ignore[type-var]
 
+    @abstractmethod
     def coefficients(self, level: float = 0.95) -> pd.DataFrame:
-        """The intercept and slopes of the best model's straight lines, for the transformed y."""
-        check_level(level)
-        return coefficients(self.best, level)
+        """The intercept and slopes of the straight lines, for the transformed y."""
 
     def sample_parameters(
         self, draws: int = 400, warmup: int = 300, chains: int = 2, seed: int = 0
@@ -229,10 +195,10 @@ class Model:
         return sample_parameters(self.best, draws, warmup, chains, seed)
 
     def criticise(self, significance: float = 0.05) -> Criticism:
-        """Check the best model against the data."""
-        if significance not in self._criticisms:
-            self._criticisms[significance] = criticise(self.baseline, significance)
-        return self._criticisms[significance]
+        """Check the model against the data. The result is repeatable."""
+        if not 0 < significance < 1:
+            raise InputError(f"significance must lie between 0 and 1, not {significance}")
+        return self._remembered(self._criticise, significance)
 
     def save(self, path: PathLike) -> None:
         """Write versioned JSON that `jaxcure.load` reads. It holds the data too."""
@@ -245,6 +211,7 @@ class Model:
             "x": [axis.name for axis in self.data.axes],
             "y": self.data.y_name,
             "outcome": self.outcome,
+            **({"classes": list(self.classes)} if self.classes else {}),
             "kernel": str(self.kernel),
             "transform": self.transform,
             "offset": self.best.offset,
@@ -253,10 +220,51 @@ class Model:
             "inference": self.inference,
             "components": [component.to_dict() for component in self.components],
             "known_effects": [effect.to_dict() for effect in self.known_effects],
+            "effects": [
+                {k: json_cell(v) for k, v in row.items()}
+                for row in self.effects().to_dict("records")
+            ],
             "outliers": [list(map(json_cell, row)) for row in outliers.itertuples(index=False)],
             "notes": self.notes,
             "failed_checks": self.criticise().findings,
         }
+
+    @abstractmethod
+    def _predict(self, new: Inputs, probabilities: np.ndarray) -> np.ndarray:
+        """A row of means, and then one for each quantile."""
+
+    @abstractmethod
+    def _sample(self, new: Inputs, count: int, rng: np.random.Generator, noise: bool) -> np.ndarray:
+        """(count, points)."""
+
+    @abstractmethod
+    def _effects(self, level: float) -> pd.DataFrame: ...
+
+    @abstractmethod
+    def _criticise(self, significance: float) -> Criticism: ...
+
+    def _chances(self, new: Inputs) -> np.ndarray:
+        """(classes, points)."""
+        raise NotImplementedError
+
+    def _class_columns(self, new: Inputs) -> pd.DataFrame | None:
+        """The likeliest class and the probability of each, unless the mean says it all."""
+        if self.classes in ((), (0, 1)):
+            return None
+        chances = pd.DataFrame(self._chances(new).T, columns=list(self.classes))
+        return pd.concat(
+            [chances.idxmax(axis=1).rename("class"), chances.add_prefix("p(").add_suffix(")")],
+            axis=1,
+        )
+
+    @cached_property
+    def _results(self) -> dict[tuple[str, float], Any]:
+        return {}
+
+    def _remembered(self, compute: Any, argument: float) -> Any:
+        if (key := (compute.__name__, argument)) not in self._results:
+            self._results[key] = compute(argument)
+        return self._results[key]
 
     def __repr__(self) -> str:
         return summarise(self)

@@ -31,7 +31,9 @@ class Jump(NamedTuple):
 
 def find_outliers(member: Member) -> np.ndarray:
     """The row numbers of a few isolated rows that lie grossly far from what the others predict."""
-    return _spikes(member) if member.data.is_series else _wild_values(member)
+    if member.data.is_series:
+        return _spikes(member)
+    return wild_values(member.posterior.innovations.standardised, member.z)
 
 
 def _spikes(member: Member) -> np.ndarray:
@@ -44,11 +46,11 @@ def _spikes(member: Member) -> np.ndarray:
     return rows[~_recurring(member, rows, np.sign(forwards[rows]))]
 
 
-def _wild_values(member: Member) -> np.ndarray:
+def wild_values(errors: np.ndarray, z: np.ndarray) -> np.ndarray:
     """A lone row in a steep corner of a table also surprises, so y itself must be far out."""
-    errors = _robust(member.posterior.innovations.standardised, False)
-    low, high = np.quantile(member.z, [_FEW, 1 - _FEW])
-    return _if_few((np.abs(errors) > GROSS) & (np.abs(member.z - (low + high) / 2) > high - low))
+    low, high = np.quantile(z, [_FEW, 1 - _FEW])
+    is_far = np.abs(z - (low + high) / 2) > high - low
+    return _if_few((np.abs(_robust(errors, False)) > GROSS) & is_far)
 
 
 def _if_few(is_suspect: np.ndarray) -> np.ndarray:

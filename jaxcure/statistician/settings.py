@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from jaxcure.errors import InputError
-from jaxcure.gp.outcomes import IDENTITY, LINKS, NAMES, Outcome, choose_outcome
+from jaxcure.gp.outcomes import IDENTITY, LINKS, NAMES, TABLE_OUTCOMES, Outcome, choose_outcome
 from jaxcure.gp.outcomes.amount import Amount
 from jaxcure.numerics.sizes import EXACT_ROWS
 from jaxcure.statistician.conventions import AS_WRITTEN, DEFAULT, PAPER, Conventions
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 _WIDE_FIELD_ROWS = 300
 _NARROW_FIELD = 130
+_NEAR_ONE = 0.8
+"""A table's fractions that reach this are taken for shares."""
 
 
 class Effort(NamedTuple):
@@ -65,6 +67,7 @@ LanguageName = Literal[
     "changepoints",
     "heteroscedastic",
 ]
+Shape = Literal["increasing", "decreasing"]
 OutcomeName: Any = Literal[("auto", *NAMES)]
 
 
@@ -86,6 +89,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     holidays: str | dict[str, tuple[str, ...]] | None = None
     cycles: tuple[float | str, ...] = ()
     forecast_drivers: bool = False
+    shape: Shape | dict[str, Shape] | None = None
+    keep: tuple[str, ...] = ()
 
     @property
     def conventions(self) -> Conventions:
@@ -112,6 +117,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             )
         if self.nonnegative and lowest < 0:
             raise InputError(f"{data.y_name!r} is declared non-negative, but has {lowest:g}")
+        if data.is_table:
+            return self._outcome_of_table(data)
         if self.nonnegative is False and not self.bounds:
             return Amount()
         is_inferred = self.conventions.infers_outcome
@@ -121,6 +128,54 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             return choose_outcome(data.y, data.y_name, self.outcome, self.support)
         return Amount(0.0) if self.nonnegative or (is_inferred and lowest >= 0) else Amount()
 
+    def _outcome_of_table(self, data: "Observations") -> Outcome:
+        y, name = data.y, self.outcome
+        is_number = (
+            self.bounds
+            or self.transform != "auto"
+            or self.nonnegative is not None
+            or data.noise.any()
+        )
+        if data.labels and (name == "class" or not isinstance(data.labels[0], bool)):
+            if is_number or name not in ("auto", "class"):
+                raise InputError(
+                    f"{data.y_name!r} holds labels, so no setting for numbers applies to it"
+                )
+            name = "class"
+        elif name == "auto" and self.nonnegative is False and not self.bounds:
+            return Amount()
+        elif name == "auto" and (self.transform != "auto" or data.noise.any()) and not self.bounds:
+            name = "amount"
+        elif (
+            name == "auto"
+            and not self.bounds
+            and y.min() >= 0
+            and _NEAR_ONE < y.max() <= 1
+            and (y % 1).any()
+        ):
+            name = "share"
+        kinds = TABLE_OUTCOMES[bool(is_number) and name == "auto" :]
+        found = choose_outcome(y, data.y_name, name, self.support, kinds)
+        if self.shape and getattr(found, "count", 2) > 2:
+            raise InputError(f"a shape needs an order, which the classes of {data.y_name!r} lack")
+        return found
+
+    def signs(self, data: "Observations") -> dict[int, int]:
+        """1 for each input whose effect is increasing, and −1 if decreasing."""
+        ordered = [axis.name for axis in data.axes if not hasattr(axis, "levels")]
+        shapes = (
+            dict.fromkeys(ordered, self.shape) if isinstance(self.shape, str) else self.shape or {}
+        )
+        signs = {
+            data.column_of(name): 1 if own == "increasing" else -1 for name, own in shapes.items()
+        }
+        if wrong := [name for name in shapes if name not in ordered]:
+            raise InputError(f"a shape needs an order, which the categories of {wrong[0]!r} lack")
+        return signs
+
+    def kept_columns(self, data: "Observations") -> list[int]:
+        return [data.column_of(name) for name in self.keep]
+
     @property
     def leaves_form_open(self) -> bool:
         """Whether they leave the form of the model to jaxcure."""
@@ -128,8 +183,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def check(self, data: "Observations") -> None:
         """Refuse data that the settings do not suit."""
-        if self != Settings():
-            self.outcome_of(data), self.periods(data)
+        if self != Settings() or data.labels:
+            self.outcome_of(data), self.periods(data), self.signs(data), self.kept_columns(data)
 
     def periods(self, data: "Observations") -> tuple[float, ...]:
         """The declared cycles in the units of x. Also refuses holidays without dates."""
@@ -150,8 +205,13 @@ def check_settings(**choices: Any) -> Settings:
         from jaxcure.data.calendars.holidays import check_calendar
 
         given["holidays"] = check_calendar(choices["holidays"])
-    if not isinstance(given.get("cycles", ()), tuple):
-        given["cycles"] = (given["cycles"],)
+    for name in ("cycles", "keep"):
+        if not isinstance(given.get(name, ()), tuple):
+            given[name] = (given[name],)
+    shape = given.get("shape", {})
+    for each in shape.values() if isinstance(shape, dict) else [shape]:
+        if each not in get_args(Shape):
+            raise InputError(f"a shape is increasing or decreasing, not {each!r}")
     if isinstance(ends := given.get("bounds"), tuple):  # JSON has no infinity
         given["bounds"] = tuple(None if end in (-math.inf, math.inf) else end for end in ends)
     for name, kind in (Settings.__annotations__ | {"language": LanguageName}).items():

@@ -3,7 +3,6 @@
 import hashlib
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -15,12 +14,15 @@ from jaxcure.gp.outcomes import LINKS
 from jaxcure.kernels import parse
 from jaxcure.statistician.baseline import baseline_rows
 from jaxcure.statistician.inputs.axes import AnyAxis
-from jaxcure.statistician.inputs.observations import Observations
+from jaxcure.statistician.inputs.observations import Label, Observations
 from jaxcure.statistician.member import Member
 from jaxcure.statistician.migrations import migrated
 from jaxcure.statistician.model import Model, Round
 from jaxcure.statistician.outliers import Jump, fitted_rows
+from jaxcure.statistician.searched import SearchedModel
 from jaxcure.statistician.settings import Settings
+from jaxcure.statistician.tables.model import TableModel
+from jaxcure.statistician.tables.storage import packed, unpacked
 
 FORMAT = "jaxcure-model"
 VERSION = 3
@@ -36,7 +38,7 @@ class _StoredMember(msgspec.Struct):
 
 
 class _StoredModel(msgspec.Struct):
-    members: Annotated[list[_StoredMember], msgspec.Meta(min_length=1)]
+    members: list[_StoredMember]
     settings: Settings
     rounds: tuple[Round, ...]
     stopped_early: bool
@@ -56,6 +58,9 @@ class _StoredModel(msgspec.Struct):
     adjusted_y: list[float] | None = None
     members_forecast: bool = True
     has_drivers: bool = False
+    labels: tuple[Label, ...] = ()
+    response: bytes | None = None
+    """Of a table, in place of `members`."""
 
 
 class _File(msgspec.Struct):
@@ -69,25 +74,34 @@ class _File(msgspec.Struct):
 def save(model: Model, path: PathLike) -> None:
     data = model.data
     stored = _StoredModel(
-        [_stored(member, model) for member in model.members],
+        [],
         model.settings,
-        model.rounds,
+        (),
         model.stopped_early,
         model.outlier_rows.tolist(),
-        model.jump,
+        None,
         data.axes,
         data.y_name,
         data.x.T.tolist(),
         data.y.tolist(),
         data.noise.tolist() if data.noise.any() else None,
-        tuple(_stored(member, model) for member in model.ensemble),
-        tuple((row, column) for row, column in np.argwhere(data.missing).tolist()),
-        None if model.start is None else str(model.start),
-        None if model.atoms is None else tuple(map(str, model.atoms)),
-        None if model.adjusted_y is None else model.adjusted_y.tolist(),
-        model.members_forecast,
-        data.has_drivers,
+        missing=tuple((row, column) for row, column in np.argwhere(data.missing).tolist()),
+        has_drivers=data.has_drivers,
+        labels=data.labels,
     )
+    if isinstance(model, TableModel):
+        stored.response = packed(model.response)
+    elif isinstance(model, SearchedModel):
+        stored.members = [_stored(member, model) for member in model.members]
+        stored.ensemble = tuple(_stored(member, model) for member in model.ensemble)
+        stored.rounds, stored.jump, stored.members_forecast = (
+            model.rounds,
+            model.jump,
+            model.members_forecast,
+        )
+        stored.start = None if model.start is None else str(model.start)
+        stored.atoms = None if model.atoms is None else tuple(map(str, model.atoms))
+        stored.adjusted_y = None if model.adjusted_y is None else model.adjusted_y.tolist()
     body = msgspec.Raw(msgspec.json.encode(stored))
     try:
         write_atomically(path, msgspec.json.encode(_File(FORMAT, VERSION, _checksum(body), body)))
@@ -127,16 +141,24 @@ def _model(stored: _StoredModel) -> Model:
         np.array(stored.y),
         noise,
         has_drivers=stored.has_drivers,
+        is_table=stored.response is not None,
+        labels=stored.labels,
     )
-    adjusted_y = None if stored.adjusted_y is None else np.array(stored.adjusted_y)
     outliers = np.array(stored.outlier_rows, int)
+    if stored.response is not None:
+        return TableModel(
+            data, stored.settings, unpacked(stored.response, data), outliers, stored.stopped_early
+        )
+    if not stored.members:
+        raise ValueError("it has no members")
+    adjusted_y = None if stored.adjusted_y is None else np.array(stored.adjusted_y)
     fitted = fitted_rows(baseline_rows(data, adjusted_y), outliers, stored.jump)
 
     def member(own: _StoredMember) -> Member:
         rows = fitted if own.y is None else replace(fitted, y=np.array(own.y))
         return Member(rows, parse(own.kernel), LINKS[own.transform], own.mean, own.weight)
 
-    return Model(
+    return SearchedModel(
         data,
         tuple(map(member, stored.members)),
         tuple(map(member, stored.ensemble)),
@@ -152,7 +174,7 @@ def _model(stored: _StoredModel) -> Model:
     )
 
 
-def _stored(member: Member, model: Model) -> _StoredMember:
+def _stored(member: Member, model: SearchedModel) -> _StoredMember:
     own_y = None if np.array_equal(member.data.y, model.best.data.y) else member.data.y.tolist()
     return _StoredMember(str(member.kernel), member.transform, member.mean, member.weight, own_y)
 

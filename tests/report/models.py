@@ -9,7 +9,7 @@ from jaxcure.gp.outcomes import LINKS
 from jaxcure.kernels import SE, WN, C, Cat, Lin, Per
 from jaxcure.statistician.inputs.observations import observe
 from jaxcure.statistician.member import Member
-from jaxcure.statistician.model import Model
+from jaxcure.statistician.searched import SearchedModel
 from jaxcure.statistician.settings import Settings
 
 AWKWARD = '<script>alert("é")</script> $x_1$ 気温'
@@ -18,7 +18,7 @@ AWKWARD = '<script>alert("é")</script> $x_1$ 気温'
 def model_of(x, y, kernel, transform="identity"):
     data = observe(x, y)
     member = Member(data, kernel, LINKS[transform], None)
-    return Model(
+    return SearchedModel(
         data, (member,), (), np.zeros(0, int), None, (), Settings(search=False), start=kernel
     )
 

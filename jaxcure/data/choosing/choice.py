@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from jaxcure.data.calendars.names import names_time
+from jaxcure.data.calendars.names import PARTS, names_time
 from jaxcure.data.choosing.names import Column, find_columns, joined, listing
 from jaxcure.data.reading.cells import refuse_text
 from jaxcure.errors import InputError
@@ -93,6 +93,8 @@ def splitters(table: pd.DataFrame, axis: str, taken: list[str], keys: list[str])
     # the rows that share one point of the axis.
     most = min(2 * table[axis].value_counts().max(), len(table) / 3)
     others = [name for name in table if name not in (axis, *taken)]
+    # Days within months are one calendar, not a series for each day.
+    others = [name for name in others if not (_is_part_of_date(axis) and _is_part_of_date(name))]
     labels = [name for name in others if 1 < table[name].nunique() <= most]
     labels.sort(key=lambda name: (table[name].dtype != "category", table[name].nunique()))
     found: list[str] = []
@@ -136,6 +138,10 @@ def is_dates(table: pd.DataFrame, name: str) -> bool:
 
 def is_time(table: pd.DataFrame, name: str) -> bool:
     return is_dates(table, name) or (table[name].dtype.kind == "f" and names_time(name))
+
+
+def _is_part_of_date(name: str) -> bool:
+    return any(names_time(name, part) for part in PARTS)
 
 
 def _is_axis(table: pd.DataFrame, name: str, keys: Sequence[str] = ()) -> bool:

@@ -29,7 +29,7 @@ from jaxcure.data.choosing.names import (
     refuse_faults,
 )
 from jaxcure.data.choosing.stretch import Bound, within
-from jaxcure.data.reading.cells import counted, quoted, refuse_text
+from jaxcure.data.reading.cells import counted, quoted, refuse_free_text, refuse_text
 from jaxcure.data.reading.numbers import looks_like_code, refuse_missing_codes
 from jaxcure.errors import InputError
 
@@ -113,14 +113,17 @@ def select_series(
     table, notes = _start(table, by)
     xs, ys, keys = (find_columns(table, wanted) for wanted in (x, y, by))
     if not (xs and ys):
-        ys = ys or [obvious_output(table, xs, keys)]
+        if not ys:
+            ys = [obvious_output(table, xs, keys)]
+            _refuse_unusable(table, ys, numeric=ys)  # labels are classes only on request
         xs = xs or obvious_inputs(table, ys + keys, keys)
         if not xs:
             xs = ["row" if "row" not in table else "row number"]
             order = table.groupby(keys, dropna=False).cumcount() if keys else range(len(table))
             table = table.assign(**{xs[0]: pd.Series(order, table.index, float) + 1})
         notes.append(f"x is {joined(xs)} and y is {joined(ys)}")
-    _refuse_unusable(table, xs + ys, numeric=ys, keys=keys)
+    _refuse_unusable(table, xs + ys, numeric=[], keys=keys)
+    refuse_free_text(table[ys[0]])
     if table[ys[0]].dtype.kind == "M":
         raise InputError(f"y must be numbers, but column {joined(ys)} holds dates")
     notes += [note for name in xs + keys for note in _near_twins(table[name])]
@@ -128,7 +131,7 @@ def select_series(
     in_time = len(xs) == 1 and is_time(table, xs[0])
     if len(xs) == 1 and (in_time or not x):
         _refuse_interleaved(table, xs[0], ys, keys)
-    if unused := [name for name in _group_like(table) if name not in xs + keys]:
+    if unused := [name for name in _group_like(table) if name not in xs + ys + keys]:
         notes.append(f"did not use the labels in {joined(unused)}; --by splits the rows by one")
     if in_time:
         table = table.sort_values(xs[0], kind="stable")

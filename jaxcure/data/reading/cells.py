@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from jaxcure.data.calendars.months import MONTH_NUMBERS, in_english
+from jaxcure.data.limits import MAX_CLASSES
 from jaxcure.errors import InputError
 
 MISSING_MARKS = (
@@ -25,6 +26,7 @@ WEEKDAY = "(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 LETTERS = "a-zA-ZÀ-ӿ"  # Latin, Greek and Cyrillic: all of Unicode's are slow to compile
 CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?"
 
+_FEW_LABELS = 8
 _SIGNS = "$¢£¤¥֏؋৳฿៛₠-₿"
 _CODES = "usd|eur|gbp|chf|jpy|cny|cad|aud|nzd|inr|brl|mxn|zar|sek|nok|dkk|pln|czk|huf|kr|zł|kč|rs"
 CURRENCY_BEFORE = rf"(?:us|[acrs]|nz|hk|mx)\$|[{_SIGNS}]|(?:{_CODES})(?:\. ?| )"
@@ -153,6 +155,17 @@ def refuse_text(column: pd.Series, advice: str = "") -> None:
         raise InputError(
             f"column {quoted(column.name)} holds text such as {example}, not numbers{advice}"
         )
+
+
+def refuse_free_text(column: pd.Series) -> None:
+    """Raise if labels are too many to be classes, or are numbers with some words among them."""
+    if column.dtype == "category":
+        labels = pd.Series(column.dropna().unique()).astype(str)
+        is_number = is_value(labels)
+        if len(labels) > min(MAX_CLASSES, max(len(column) / 2, 2)) and not is_number.all():
+            refuse_text(column, f", and has too many labels ({len(labels):,}) to be classes")
+        if len(labels) > _FEW_LABELS and 0.8 <= is_number.mean() < 1:
+            refuse_text(column)
 
 
 def refuse_cells(bad: pd.Series, problem: str) -> None:

@@ -1,11 +1,14 @@
 """Ridge regression in which the evidence sets each band's prior variance (MacKay 1992)."""
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from jaxcure.gp.inference.basis import Weights
 from jaxcure.numerics.linalg import solve_lower
+
+Band = TypeVar("Band")
 
 _UPDATES = 8
 
@@ -61,25 +64,43 @@ class Ridge:
         return variances
 
     def admitted(self, variances: np.ndarray, hurdles: np.ndarray) -> np.ndarray:
-        """Which columns' bands gain more log evidence than their hurdles.
-
-        The weakest go first, as one band may stand in for another.
-        """
+        """Which columns' bands gain more log evidence than their hurdles."""
         weights, root, scale, _ = self.solve(variances)
-        covariance, mean = root.T @ root, weights / scale**0.5
         members = {band: np.flatnonzero(self.band_of == band) for band in np.unique(self.band_of)}
+        posterior = weights / scale**0.5, root.T @ root, variances[self.band_of]
+        kept = survivors([posterior], members, dict(enumerate(hurdles)))
+        return np.isin(self.band_of, list(kept))
 
-        def margin(band: int) -> float:
-            """By the Savage-Dickey ratio."""
-            own = members[band]
-            block = covariance[own[:, None], own]
-            volume = np.linalg.slogdet(block / variances[band])[1]
-            return (mean[own] @ np.linalg.solve(block, mean[own]) + volume) / 2 - hurdles[band]
 
-        for band in sorted(members, key=margin):
-            if margin(band) < 0:
-                own = members.pop(band)
-                pull = np.linalg.solve(covariance[own[:, None], own], covariance[own]).T
-                mean -= pull @ mean[own]
-                covariance -= pull @ covariance[own]
-        return np.isin(self.band_of, list(members))
+def survivors(
+    posteriors: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]],
+    members: Mapping[Band, np.ndarray],
+    hurdles: Mapping[Band, float],
+) -> dict[Band, float]:
+    """The bands of weights that gain more log evidence than their hurdles, and by how much.
+
+    The weakest go first, as one band may stand in for another. Each posterior is a mean, a
+    covariance and the prior variances, and is conditioned in place on what is dropped.
+    """
+
+    def margin(band: Band) -> float:
+        """By the Savage-Dickey ratio."""
+        own, gain = members[band], 0.0
+        for mean, covariance, prior in posteriors:
+            scale = prior[own] ** -0.5
+            block = covariance[own[:, None], own] * scale * scale[:, None]
+            centre = mean[own] * scale
+            gain += (centre @ np.linalg.solve(block, centre) + np.linalg.slogdet(block)[1]) / 2
+        return gain - hurdles[band]
+
+    kept = {}
+    for band in sorted(members, key=margin):
+        if (found := margin(band)) >= 0:
+            kept[band] = found
+            continue
+        own = members[band]
+        for mean, covariance, _ in posteriors:
+            pull = np.linalg.solve(covariance[own[:, None], own], covariance[own]).T
+            mean -= pull @ mean[own]
+            covariance -= pull @ covariance[own]
+    return kept

@@ -16,7 +16,9 @@ from jaxcure.report.figures.checks import (
     plot_witness,
 )
 from jaxcure.report.figures.effects import (
+    plot_calibration,
     plot_effect,
+    plot_effects,
     plot_held_out,
     plot_importance,
     plot_interaction,
@@ -37,12 +39,14 @@ from jaxcure.report.figures.series import (
 __all__ = [
     "plot_autocorrelation",
     "plot_backtest",
+    "plot_calibration",
     "plot_chains",
     "plot_comparison",
     "plot_component",
     "plot_conditional",
     "plot_driver",
     "plot_effect",
+    "plot_effects",
     "plot_errors",
     "plot_evidence",
     "plot_fit",

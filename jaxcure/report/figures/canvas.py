@@ -15,6 +15,7 @@ from jaxcure.statistician.inputs.axes import AnyAxis, Categories, Dates
 # From Okabe and Ito's palette for colour-blind readers.
 BLUE, ORANGE, SKY, AMBER = "#0072b2", "#d55e00", "#56b4e9", "#e69f00"
 INK, GREY = "#22272e", "#8b949e"
+PALETTE = BLUE, ORANGE, "#009e73", "#cc79a7", AMBER, SKY
 
 MOST_POINTS = 3000
 _MOST_VECTOR_POINTS = 200

@@ -7,7 +7,7 @@ from scipy.special import betaincinv, ndtri
 from jaxcure.errors import InputError
 from jaxcure.report.figures import canvas as draw
 from jaxcure.report.figures.canvas import BLUE, GREY, INK, ORANGE, places
-from jaxcure.report.figures.effects import column_of, spread_out
+from jaxcure.report.figures.effects import spread_out
 from jaxcure.statistician.criticism import Criticism, dependence, serial
 from jaxcure.statistician.criticism.distribution import normal_quantiles
 from jaxcure.statistician.criticism.errors import Errors
@@ -21,7 +21,7 @@ _MOST_PERIODS = 1500
 def plot_errors(criticism: Criticism, column: int | str = 0, ax: Axes | None = None) -> Axes:
     """The prediction errors against an input, over the band that should hold 95% of them."""
     ax, errors = draw.canvas(ax), criticism.errors
-    column = column_of(errors.data, column)
+    column = errors.data.column_of(column)
     ax.axhspan(-1.96, 1.96, color=BLUE, alpha=0.13, linewidth=0)
     draw.baseline(ax)
     draw.dots(ax, spread_out(errors.data, column), errors.values)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from jaxcure.errors import InputError
-from jaxcure.statistician.inputs.axes import Categories
+from jaxcure.statistician.inputs.axes import Categories, Numbers
 from jaxcure.statistician.inputs.observations import Observations
-from jaxcure.statistician.model import Model
+from jaxcure.statistician.searched import SearchedModel
 
 FEW_VALUES = 20
 MOST_MAP_LEVELS = 40
@@ -17,10 +17,15 @@ _REACH = 0.15
 _MOST_CYCLES, _CYCLES_IN_CLOSE_UP = 45, 8
 
 
-def need_series(model: Model) -> Observations:
+def need_series(model: SearchedModel) -> Observations:
     if not model.data.is_series:
         raise InputError("this figure is of a series; for this model, see plot_effect")
     return model.data
+
+
+def baseline_of(model: SearchedModel) -> SearchedModel:
+    need_series(model)
+    return model.baseline
 
 
 def past_and_future(data: Observations, start: float = -np.inf) -> tuple[np.ndarray, np.ndarray]:
@@ -39,7 +44,7 @@ def past_and_future(data: Observations, start: float = -np.inf) -> tuple[np.ndar
     return past[:, None], future[:, None]
 
 
-def close_up_start(model: Model, number: int) -> float:
+def close_up_start(model: SearchedModel, number: int) -> float:
     """Where a component's figure starts: near the end, if it has too many cycles to tell apart."""
     x, component = model.data.times, model.components[number]
     if component.period and not component.changes and np.ptp(x) > _MOST_CYCLES * component.period:
@@ -53,6 +58,11 @@ def across(data: Observations, column: int, count: int) -> np.ndarray:
     if isinstance(data.axes[column], Categories) or len(values) <= FEW_VALUES:
         return values
     return np.linspace(values.min(), values.max(), count)
+
+
+def is_flag(data: Observations, column: int) -> bool:
+    """Whether an input is numbers, but has only two values."""
+    return isinstance(data.axes[column], Numbers) and len(np.unique(data.x[:, column])) == 2
 
 
 def is_mappable(data: Observations, columns: Sequence[int]) -> bool:

@@ -9,13 +9,19 @@ from jaxcure.errors import InputError
 from jaxcure.gp.dense import square_root
 from jaxcure.report.figures import canvas as draw
 from jaxcure.report.figures.canvas import BLUE, GREY, INK, ORANGE, places
-from jaxcure.report.figures.grids import close_up_start, need_series, past_and_future
+from jaxcure.report.figures.grids import (
+    baseline_of,
+    close_up_start,
+    is_flag,
+    need_series,
+    past_and_future,
+)
 from jaxcure.statistician.describe.decomposition import decomposition_of
-from jaxcure.statistician.describe.known_effects import response
+from jaxcure.statistician.describe.shapes import described_values
 from jaxcure.statistician.inputs.inputs import Inputs
-from jaxcure.statistician.model import Model
 from jaxcure.statistician.predict.columns import Columns
 from jaxcure.statistician.predict.prediction import predict
+from jaxcure.statistician.searched import SearchedModel
 
 if TYPE_CHECKING:
     from jaxcure.statistician.predict.backtesting import Backtest
@@ -26,10 +32,10 @@ _MOST_FORECAST_POINTS = 1000
 
 
 def plot_fit(
-    model: Model, ax: Axes | None = None, *, level: float = 0.95, last: int | None = None
+    model: SearchedModel, ax: Axes | None = None, *, level: float = 0.95, last: int | None = None
 ) -> Axes:
     """The data or its `last` rows, the fit, and a short extrapolation."""
-    model = model.baseline
+    model = baseline_of(model)
     ax, data, parts = draw.canvas(ax), need_series(model), decomposition_of(model)
     start = data.x[-min(last or len(data), len(data)), 0]
     past, future = past_and_future(data, start)
@@ -44,7 +50,7 @@ def plot_fit(
 
 
 def plot_forecast(
-    model: Model, horizon: Any, ax: Axes | None = None, *, level: float = 0.95
+    model: SearchedModel, horizon: Any, ax: Axes | None = None, *, level: float = 0.95
 ) -> Axes:
     """The forecast, after enough of the past to judge it by. `horizon` may be the future rows."""
     ax, data = draw.canvas(ax), need_series(model)
@@ -57,7 +63,7 @@ def plot_forecast(
     return _finish(ax, model, data.y_name)
 
 
-def plot_known_effects(model: Model, ax: Axes | None = None) -> Axes:
+def plot_known_effects(model: SearchedModel, ax: Axes | None = None) -> Axes:
     """The latest rows, and what they would have been without their drivers and named days."""
     ax, data = draw.canvas(ax), need_series(model)
     shown = slice(-_LATEST_ROWS, None)
@@ -67,22 +73,48 @@ def plot_known_effects(model: Model, ax: Axes | None = None) -> Axes:
     return _finish(ax, model, data.y_name)
 
 
-def plot_driver(model: Model, column: int, ax: Axes | None = None) -> Axes:
-    """The average y of a series' latest rows, had one driver been held at each value."""
-    ax, axis = draw.canvas(ax), need_series(model).axes[column]
-    if column not in model.data.driver_columns or model.forecaster is None:
+def plot_driver(
+    model: SearchedModel, column: int, ax: Axes | None = None, *, level: float = 0.95
+) -> Axes:
+    """The average y of a series, had one driver been held at each value.
+
+    For a flag that switches once, it is the series and what it would have been without that.
+    """
+    ax, axis, drivers = draw.canvas(ax), need_series(model).axes[column], model.driver_effects
+    if drivers is None or column not in model.data.driver_columns:
         raise InputError(f"{axis.name!r} is not a driver of this series")
-    values, means = response(model.forecaster, column)
-    style = "o" if len(values) < 3 or hasattr(axis, "levels") else "-"
-    ax.plot(places(axis, values), means, style, color=BLUE, linewidth=1.8)
+    if (first := drivers.switch(column)) is not None:
+        data, without = drivers.data, drivers.without(column)
+        x, start = (
+            places(data.time_axis, data.times),
+            max(0, first - max(24, 2 * (len(data) - first))),
+        )
+        ax.plot(x[start:], data.y[start:], color=INK, linewidth=1, label="Data")
+        ax.plot(x[first:], without[0], color=BLUE, linewidth=1.3, label="Without the change")
+        draw.band(
+            ax, x[first:], *np.quantile(without[1:], [(1 - level) / 2, (1 + level) / 2], axis=0)
+        )
+        ax.axvline(x[first], color=GREY, linewidth=0.8, linestyle=":")
+        return _finish(ax, model, data.y_name)
+    values = described_values(drivers.data, column)
+    curve, x = drivers.curve(column, values).output(0), places(axis, values)
+    if len(values) < 3 or hasattr(axis, "levels"):
+        ax.vlines(x, *curve.band(level), colors=BLUE)
+        ax.plot(x, curve.estimate, "o", color=BLUE)
+        ax.margins(x=0.4)
+    else:
+        draw.band(ax, x, *curve.band(level))
+        ax.plot(x, curve.estimate, color=BLUE, linewidth=1.8)
     draw.label_input(ax, axis)
+    if is_flag(drivers.data, column):
+        ax.set_xticks(x)
     draw.label_numbers(ax, model.data.y_name)
     return ax
 
 
-def plot_paths(model: Model, ax: Axes | None = None, *, level: float = 0.95) -> Axes:
+def plot_paths(model: SearchedModel, ax: Axes | None = None, *, level: float = 0.95) -> Axes:
     """A few of the ways in which the series could go on."""
-    model = model.baseline
+    model = baseline_of(model)
     ax, data = draw.canvas(ax), need_series(model)
     future = past_and_future(data, data.x[-min(1500, len(data)), 0])[1]
     _history(ax, model, (future[-1, 0] - data.times[-1]) / 2)
@@ -92,7 +124,7 @@ def plot_paths(model: Model, ax: Axes | None = None, *, level: float = 0.95) -> 
     return _finish(ax, model, data.y_name)
 
 
-def plot_backtest(model: Model, backtest: "Backtest", ax: Axes | None = None) -> Axes:
+def plot_backtest(model: SearchedModel, backtest: "Backtest", ax: Axes | None = None) -> Axes:
     """Forecasts made from earlier points, beside what happened and the naive forecast."""
     ax, data, table = draw.canvas(ax), need_series(model), backtest.table
     axis = data.time_axis
@@ -111,10 +143,10 @@ def plot_backtest(model: Model, backtest: "Backtest", ax: Axes | None = None) ->
 
 
 def plot_component(
-    model: Model, number: int, ax: Axes | None = None, *, level: float = 0.95
+    model: SearchedModel, number: int, ax: Axes | None = None, *, level: float = 0.95
 ) -> Axes:
     """One component's posterior, and how it could go on."""
-    model = model.baseline
+    model = baseline_of(model)
     ax, data, parts = draw.canvas(ax), need_series(model), decomposition_of(model)
     past, future = past_and_future(data, close_up_start(model, number))
     grid, kernel = np.vstack([past, future]), parts.kernel([number])
@@ -137,10 +169,10 @@ def plot_component(
 
 
 def plot_running_sum(
-    model: Model, number: int, ax: Axes | None = None, *, level: float = 0.95
+    model: SearchedModel, number: int, ax: Axes | None = None, *, level: float = 0.95
 ) -> Axes:
     """The data, and the level plus every pattern up to component `number`."""
-    model = model.baseline
+    model = baseline_of(model)
     ax, data, parts = draw.canvas(ax), need_series(model), decomposition_of(model)
     start = close_up_start(model, number)
     grid = np.vstack(past_and_future(data, start))
@@ -154,10 +186,10 @@ def plot_running_sum(
 
 
 def plot_residuals(
-    model: Model, number: int, ax: Axes | None = None, *, level: float = 0.95
+    model: SearchedModel, number: int, ax: Axes | None = None, *, level: float = 0.95
 ) -> Axes:
     """What the patterns up to component `number` leave; after the last, with the noise's band."""
-    model = model.baseline
+    model = baseline_of(model)
     ax, data, parts = draw.canvas(ax), need_series(model), decomposition_of(model)
     left = parts.residuals(parts.so_far(number))
     noises = [i for i, component in enumerate(model.components) if component.kind == "noise"]
@@ -180,7 +212,7 @@ def _deviations(covariance: np.ndarray, sd: np.ndarray) -> np.ndarray:
     return draws - draws[0] * (1 - min(1, sd[0] / np.sqrt(max(covariance[0, 0], 1e-300))))
 
 
-def _data(ax: Axes, model: Model, start: float, **style: object) -> None:
+def _data(ax: Axes, model: SearchedModel, start: float, **style: object) -> None:
     data = model.data
     shown, is_outlier = data.times >= start, np.isin(np.arange(len(data)), model.outlier_rows)
     usual, odd = data.take(shown & ~is_outlier), data.take(shown & is_outlier)
@@ -190,7 +222,7 @@ def _data(ax: Axes, model: Model, start: float, **style: object) -> None:
         ax.plot(x, odd.y, "x", color=ORANGE, zorder=4, label="Outlier", rasterized=len(x) > 300)
 
 
-def _history(ax: Axes, model: Model, reach: float) -> None:
+def _history(ax: Axes, model: SearchedModel, reach: float) -> None:
     """The recent data: four times `reach`, and at least a few dozen rows."""
     data = model.data
     start = min(data.times[-1] - 4 * reach, data.times[-min(36, len(data))])
@@ -200,7 +232,9 @@ def _history(ax: Axes, model: Model, reach: float) -> None:
     _data(ax, model, start)
 
 
-def _forecast(ax: Axes, model: Model, future: Inputs, level: float, name: str | None) -> None:
+def _forecast(
+    ax: Axes, model: SearchedModel, future: Inputs, level: float, name: str | None
+) -> None:
     shown = slice(None, None, -(-len(future) // _MOST_FORECAST_POINTS))
     _, middle, low, high = predict(model, future, Columns.of(level).probabilities)[:, shown]
     x = places(model.data.time_axis, future.times[shown])
@@ -220,11 +254,11 @@ def _paths(ax: Axes, x: np.ndarray, paths: np.ndarray) -> list:
     return ax.plot(x, paths, color=ORANGE, linewidth=0.8, alpha=0.85)
 
 
-def _in_y(model: Model, z: np.ndarray) -> np.ndarray:
+def _in_y(model: SearchedModel, z: np.ndarray) -> np.ndarray:
     return model.best.y_of(z).clip(model.family.lower, model.family.upper)
 
 
-def _finish(ax: Axes, model: Model, name: str, relative: bool = False) -> Axes:
+def _finish(ax: Axes, model: SearchedModel, name: str, relative: bool = False) -> Axes:
     draw.label_input(ax, model.data.time_axis)
     draw.label_numbers(ax, name)
     if relative and model.best.link.is_multiplicative:

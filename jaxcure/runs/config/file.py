@@ -191,7 +191,7 @@ def _settings_schema(task: Task) -> Schema:
         return {"method": str, "preset": Literal[tuple(cure.PRESETS)], **schema_of(cure.Settings)}
     explain = schema_of(search.Settings) | {"kernel": str, "unit": str}
     explain |= {"bounds": tuple[float, float], "cycles": float | str | list[float | str]}
-    explain["holidays"] = str | dict[str, Any]
+    explain |= {"holidays": str | dict[str, Any], "keep": str | list[str]}
     del explain["seed"], explain["time_limit"]
     return (
         explain

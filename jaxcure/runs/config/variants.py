@@ -23,7 +23,7 @@ from jaxcure.statistician.settings import Settings, check_settings
 
 MAX_VARIANTS = 10_000
 BESIDE_THE_SEARCH = ("kernel", "unit", "horizon", "level", "quantiles")
-_SINCE_FORMAT_1 = ("outcome", "bounds", "holidays", "cycles", "forecast_drivers")
+_SINCE_FORMAT_1 = ("outcome", "bounds", "holidays", "cycles", "forecast_drivers", "shape", "keep")
 """Left out at their defaults, so that earlier results keep their keys."""
 
 

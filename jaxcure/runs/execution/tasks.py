@@ -70,7 +70,9 @@ def _forecasts(
     horizon, level, unit = (settings.pop(name, None) for name in ("horizon", "level", "unit"))
     columns = Columns.of(level or 0.95, settings.pop("quantiles", ()))
     method = Method(analysis_for(seed=seed, **settings), variant.searches)
-    preparer = Preparer(method.analysis.settings, unit, method.analysis.is_free)
+    preparer = Preparer(
+        method.analysis.settings, unit, method.analysis.is_free, horizon is not None
+    )
 
     def job_of(sample: Sample) -> Job:
         data = preparer.rows(Selection(sample.x, sample.y, None, ()))
@@ -83,9 +85,11 @@ def _forecasts(
             found.to_dict(job.data) | {"seed": seed},
             pd.DataFrame(found.table.T, columns=columns.names),
         )
+        table = pd.concat([table, found.classes], axis=1)
         if sample.held_out is not None:
             table["actual"] = sample.held_out[1].to_numpy()
-            result |= _errors(table)
+            is_class = found.model and found.model.classes
+            result |= _class_errors(found.model, *sample.held_out) if is_class else _errors(table)
         model = cache(partial(method.model, job, found))
 
         def report(path: Path) -> None:
@@ -105,6 +109,16 @@ def _columns(inputs: pd.DataFrame, table: pd.DataFrame) -> dict[str, list[Any]]:
         name: (column if column.dtype.kind in "fi" else column.astype(str)).tolist()
         for name, (_, column) in zip(names, inputs.items(), strict=True)
     } | table.to_dict("list")
+
+
+def _class_errors(model: Any, x: pd.DataFrame, y: pd.Series) -> dict[str, float]:
+    """A class that the model has not seen counts as one in a million."""
+    chances = model.probabilities(x)
+    is_true = y.to_numpy(object)[:, None] == np.array(model.classes, object)
+    return {
+        "accuracy": float(is_true[np.arange(len(y)), chances.to_numpy().argmax(axis=1)].mean()),
+        "log_loss": float(-np.log((chances * is_true).sum(axis=1).clip(1e-6)).mean()),
+    }
 
 
 def _errors(table: pd.DataFrame) -> dict[str, float]:

@@ -8,7 +8,7 @@ from scipy.special import ndtr
 @dataclass(frozen=True)
 class Check:
     kind: str
-    """size, tails, skew, autocorrelation, cycle, mean, variance, mmd or quantiles."""
+    """size, tails, skew, autocorrelation, cycle, mean, variance, calibration, mmd or quantiles."""
     claim: str
     """What the model assumes, in a few words."""
     finding: str

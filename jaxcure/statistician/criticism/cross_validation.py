@@ -1,13 +1,16 @@
 """How much of the data a model explains, and how well it predicts rows that it has not seen."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from jaxcure.statistician.describe.decomposition import Decomposition
 from jaxcure.statistician.inputs.axes import Categories
 from jaxcure.statistician.inputs.observations import Observations
 
+if TYPE_CHECKING:
+    from jaxcure.statistician.describe.decomposition import Decomposition
+
+FOLDS = 10
 _MOST_LEVELS = 100
 
 
@@ -22,14 +25,14 @@ class Step(NamedTuple):
 
 class Score(NamedTuple):
     name: str
-    root_mean_square: float
-    mean_absolute: float
-    r_squared: float
+    measures: dict[str, float]
 
 
-def steps(parts: Decomposition) -> list[Step]:
+def steps(parts: "Decomposition") -> list[Step]:
     y, variance = parts.data.y, np.var(parts.z) or 1.0
-    found = [Step(None, 0.0, float(np.abs(y - _linear(parts, np.ones((len(y), 1)))).mean()))]
+    found = [
+        Step(None, 0.0, float(np.abs(y - _linear(y, np.ones((len(y), 1)), parts.folds)).mean()))
+    ]
     for number in parts.patterns:
         numbers = parts.so_far(number)
         r_squared = 1 - np.var(parts.residuals(numbers)) / variance
@@ -38,27 +41,38 @@ def steps(parts: Decomposition) -> list[Step]:
     return found
 
 
-def held_out_scores(parts: Decomposition) -> list[Score]:
-    """The model, least squares on every input, and the mean, all on the same folds."""
-    y = parts.data.y
+def error_scores(data: Observations, held_out: np.ndarray) -> list[Score]:
+    """Of a model's predictions for rows left out, of least squares, and of the mean."""
+    y, folds = data.y, folds_of(data)
     predictions = {
-        "This model": parts.held_out(parts.levels + parts.patterns),
-        "Linear regression": _linear(parts, _design(parts.data)),
-        "The average alone": _linear(parts, np.ones((len(y), 1))),
+        "This model": held_out,
+        "Linear regression": _linear(y, _design(data), folds),
+        "The average alone": _linear(y, np.ones((len(y), 1)), folds),
     }
     scores = []
     for name, predicted in predictions.items():
         square, size = np.mean((y - predicted) ** 2), np.abs(y - predicted).mean()
-        scores.append(Score(name, square**0.5, size, 1 - square / (np.var(y) or 1.0)))
+        r_squared = 1 - square / (np.var(y) or 1.0)
+        scores.append(
+            Score(name, {"Average error": size, "RMS error": square**0.5, "R²": r_squared})
+        )
     return scores
 
 
-def _linear(parts: Decomposition, design: np.ndarray) -> np.ndarray:
-    y, predicted = parts.data.y, np.empty(len(design))
-    for fold in np.unique(parts.folds):
-        held = parts.folds == fold
+def folds_of(data: Observations) -> np.ndarray:
+    """Stretches of a series, since filling a gap of one row is too easy. Otherwise random."""
+    folds = np.arange(len(data)) * min(FOLDS, len(data)) // len(data)
+    return folds if data.is_series else np.random.default_rng(0).permutation(folds)
+
+
+def _linear(y: np.ndarray, design: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    predicted = np.empty(len(design))
+    for fold in np.unique(folds):
+        held = folds == fold
         centre = y[~held].mean()
-        slopes = np.linalg.lstsq(design[~held], y[~held] - centre)[0]
+        slopes = np.linalg.lstsq(
+            design[~held].T @ design[~held], (y[~held] - centre) @ design[~held]
+        )[0]
         predicted[held] = centre + design[held] @ slopes
     return predicted
 

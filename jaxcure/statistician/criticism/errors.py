@@ -10,7 +10,7 @@ from jaxcure.statistician.inputs.axes import Dates
 from jaxcure.statistician.inputs.observations import Observations
 
 if TYPE_CHECKING:
-    from jaxcure.statistician.model import Model
+    from jaxcure.statistician.searched import SearchedModel
 
 MOST_ROWS = 20_000
 
@@ -40,7 +40,7 @@ class Errors:
         return (values - values.mean()) / values.std()
 
 
-def prediction_errors(model: "Model") -> Errors:
+def prediction_errors(model: "SearchedModel") -> Errors:
     """Of a long series, the latest rows; of a long table, a sample."""
     best, data = model.best, model.best.data
     dates = (column for column, axis in enumerate(data.axes) if isinstance(axis, Dates))

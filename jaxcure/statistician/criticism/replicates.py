@@ -19,7 +19,7 @@ from jaxcure.statistician.criticism.errors import Errors
 from jaxcure.statistician.criticism.serial import autocorrelation
 
 if TYPE_CHECKING:
-    from jaxcure.statistician.model import Model
+    from jaxcure.statistician.searched import SearchedModel
 
 MOST_ROWS = 400
 _DRAWS = 200
@@ -44,7 +44,7 @@ class Comparison(NamedTuple):
     p_value: float
 
 
-def compare_components(model: "Model", errors: Errors) -> list[Comparison]:
+def compare_components(model: "SearchedModel", errors: Errors) -> list[Comparison]:
     """On the last rows of `errors`, which keeps the cost fixed."""
     rows, comparisons = slice(-MOST_ROWS, None), []
     x = errors.data.x[rows]
@@ -66,7 +66,7 @@ def compare_components(model: "Model", errors: Errors) -> list[Comparison]:
 
 
 def _draws(
-    model: "Model", errors: Errors, rows: slice
+    model: "SearchedModel", errors: Errors, rows: slice
 ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
     """Each component's prior draws, and the same draws moved onto the data (Matheron's rule)."""
     rng, data = np.random.default_rng(0), errors.data.take(np.arange(len(errors))[rows])
@@ -103,7 +103,7 @@ def _compare(prior: np.ndarray, posterior: np.ndarray) -> tuple[np.ndarray, np.n
     return curve, expected, worst, float(max(counted, extrapolated))
 
 
-def check_component(model: "Model", comparison: Comparison) -> Check:
+def check_component(model: "SearchedModel", comparison: Comparison) -> Check:
     number, kind, grid, seen, expected, worst, p_value = comparison
     what = model.components[number].kind
     subject = f"Component {number + 1} (the {what})"

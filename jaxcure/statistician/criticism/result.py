@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from jaxcure.errors import InputError
 from jaxcure.statistician.criticism import dependence, distribution, serial
 from jaxcure.statistician.criticism.check import Check
 from jaxcure.statistician.criticism.errors import Errors, prediction_errors
@@ -20,7 +19,7 @@ from jaxcure.statistician.criticism.replicates import (
 )
 
 if TYPE_CHECKING:
-    from jaxcure.statistician.model import Model
+    from jaxcure.statistician.searched import SearchedModel
 
 FEWEST_ROWS = 20
 _MOST_OF_A_KIND = 2
@@ -86,36 +85,41 @@ class Criticism:
         return import_module("jaxcure.report.notebook").to_html(self)
 
 
-def criticise(model: "Model", significance: float = 0.05) -> Criticism:
-    """Check the best model against the rows that it was fitted to. The result is repeatable."""
-    if not 0 < significance < 1:
-        raise InputError(f"significance must lie between 0 and 1, not {significance}")
+def criticise(model: "SearchedModel", significance: float) -> Criticism:
+    """Check the best model against the rows that it was fitted to."""
     errors = prediction_errors(model)
-    if reason := _obstacle(model, errors):
-        return Criticism((), significance, errors, skipped=reason)
-    comparisons = compare_components(model, errors)
+    misses = np.abs(errors.values * errors.spread) / (model.best.z.std() or np.inf)
+    found = judged(errors, checks_of(errors), significance, misses, 1 - _COMPONENTS_SHARE)
+    if found.skipped:
+        return found
+    comparisons = tuple(compare_components(model, errors))
     of_components = [check_component(model, comparison) for comparison in comparisons]
-    checks = (
-        *_corrected(list(_checks_of(errors)), 1 - _COMPONENTS_SHARE, significance),
-        *_corrected(of_components, _COMPONENTS_SHARE, significance),
-    )
-    return Criticism(checks, significance, errors, tuple(comparisons))
+    checks = *found.checks, *_corrected(of_components, _COMPONENTS_SHARE, significance)
+    return replace(found, checks=checks, comparisons=comparisons)
 
 
-def _obstacle(model: "Model", errors: Errors) -> str | None:
+def judged(
+    errors: Errors,
+    checks: Iterator[Check],
+    significance: float,
+    misses: np.ndarray | None = None,
+    share: float = 1.0,
+) -> Criticism:
+    """Run the checks, if they can be. `misses` are the errors' sizes over the spread of y."""
     if len(errors) < FEWEST_ROWS:
-        return f"The model was not checked: that takes at least {FEWEST_ROWS} rows."
-    if not np.isfinite(errors.values).all():
-        return "The model was not checked: its covariance is singular."
-    misses = errors.values * errors.spread
-    if np.quantile(np.abs(misses), 0.75) <= _EXACT_FIT * model.best.z.std() or not np.ptp(
-        errors.data.y
+        reason = f"The model was not checked: that takes at least {FEWEST_ROWS} rows."
+    elif not np.isfinite(errors.values).all():
+        reason = "The model was not checked: its covariance is singular."
+    elif misses is not None and (
+        np.quantile(misses, 0.75) <= _EXACT_FIT or not np.ptp(errors.data.y)
     ):
-        return "The model fits the data almost exactly, which leaves no errors to check."
-    return None
+        reason = "The model fits the data almost exactly, which leaves no errors to check."
+    else:
+        return Criticism(tuple(_corrected(list(checks), share, significance)), significance, errors)
+    return Criticism((), significance, errors, skipped=reason)
 
 
-def _checks_of(errors: Errors) -> Iterator[Check]:
+def checks_of(errors: Errors) -> Iterator[Check]:
     yield distribution.check_size(errors)
     yield distribution.check_tails(errors)
     yield distribution.check_skew(errors)

@@ -1,7 +1,8 @@
 """The additive parts of the best model, in order of how much they explain."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from jaxcure.statistician.describe.sentences import describe
 from jaxcure.statistician.describe.support import Support
 from jaxcure.statistician.describe.terms import Term, additive_terms
 from jaxcure.statistician.inputs.axes import json_cell
+from jaxcure.statistician.inputs.inputs import Inputs
 from jaxcure.statistician.member import Member
 
 
@@ -33,19 +35,15 @@ class Component:
     """The share of variance that it explains beyond the components before it."""
     agreement: float
     """The weight of the members that have such a component."""
-    _member: Member = field(repr=False)
-    _offset: float = field(repr=False)
+    _data: Inputs = field(repr=False)
+    marginals: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]] = field(repr=False)
+    """The mean and variance at encoded inputs."""
 
     def predict(self, x_new: Any) -> pd.DataFrame:
         """The posterior `mean` and `sd` of this component, on the scale of the transformed y."""
-        new, labels = self._member.data.read(x_new)
+        new, labels = self._data.read(x_new)
         mean, variance = self.marginals(new.x)
         return pd.DataFrame({"mean": mean, "sd": np.sqrt(variance)}, labels)
-
-    def marginals(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and variance at encoded inputs."""
-        mean, variance = self._member.posterior.marginals(x, self.kernel)
-        return mean + self._offset, variance
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -90,11 +88,18 @@ def decompose(members: Sequence[Member]) -> list[Component]:
                 changes,
                 explained,
                 min(1.0, votes),
-                best,
-                offset,
+                best.data,
+                partial(_marginals, best, term.kernel, offset),
             )
         )
     return components
+
+
+def _marginals(
+    member: Member, kernel: Kernel, offset: float, x: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    mean, variance = member.posterior.marginals(x, kernel)
+    return mean + offset, variance
 
 
 def _ranked(fits: dict[Term, np.ndarray], z: np.ndarray) -> list[tuple[Term, float]]:

@@ -126,6 +126,11 @@ def coefficients(member: Member, level: float) -> pd.DataFrame:
             [zero + x.min(), zero + x.max()],
             [-1 / np.ptp(x), 1 / np.ptp(x)],
         )
+    return with_intervals(rows, level)
+
+
+def with_intervals(rows: dict[str, tuple[float, float]], level: float) -> pd.DataFrame:
+    """From each coefficient's estimate and standard deviation."""
     table = pd.DataFrame.from_dict(rows, "index", columns=["estimate", "sd"])
     margin = ndtri((1 + level) / 2) * table["sd"]
     return table.assign(lower=table["estimate"] - margin, upper=table["estimate"] + margin)

@@ -68,7 +68,9 @@ class _Draft:
         self.places, self.unit = self.timeline.places(self.data.times), self.outcome.unit(data.y)
         self.y, self.cycles = self.data.y / self.unit, self.timeline.cycles
         self.upsets, self.is_sparse = Upsets(self.y), isinstance(self.outcome, Intermittent)
-        self.terms = selection.declared_terms(self.data, self.timeline.step, settings.holidays)
+        self.terms = selection.declared_terms(
+            self.data, self.timeline.step, settings.holidays, settings.kept_columns(data)
+        )
         self.regression: Regression | None = None
 
     def steps(self) -> Steps:

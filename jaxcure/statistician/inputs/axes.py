@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import msgspec
 import numpy as np
@@ -28,6 +28,10 @@ class Axis(msgspec.Struct, frozen=True, tag_field="kind"):
 
     def decode(self, numbers: np.ndarray) -> pd.Index:
         raise NotImplementedError
+
+    def including(self, column: pd.Series) -> Self:
+        """The axis that also knows these values, and encodes earlier ones as before."""
+        return self
 
     def point(self, number: float, resolution: float) -> str:
         """A place on the axis, with no more digits than `resolution` warrants."""
@@ -163,6 +167,10 @@ class Categories(Axis, frozen=True, tag="categories"):
     def encode(self, column: pd.Series) -> np.ndarray:
         codes = pd.Index(self.levels).get_indexer(_labels(column))
         return np.where(column.isna(), self.fill, np.where(codes < 0, _UNSEEN, codes))
+
+    def including(self, column: pd.Series) -> Self:
+        new = sorted(set(_labels(column.dropna())) - set(self.levels))
+        return msgspec.structs.replace(self, levels=(*self.levels, *new))
 
     def decode(self, numbers: np.ndarray) -> pd.Index:
         labels = np.array([*self.levels, "(new)", "(missing)"])

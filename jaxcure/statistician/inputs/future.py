@@ -15,7 +15,7 @@ RECENT_ROWS = 2000
 
 def future_points(data: Inputs, horizon: int | str) -> pd.Index:
     """The next `horizon` steps, or the steps within a duration such as "6 months"."""
-    if not data.is_series:
+    if not (data.is_series or data.has_one_axis):
         raise InputError(
             "only a series has a future of its own; give the new inputs (--future FILE)"
         )

@@ -22,6 +22,8 @@ class Inputs:
     """(n, d): which numbers are missing."""
     has_drivers: bool = field(default=False, kw_only=True)
     """Whether the rows are a series in one column, with the others as its drivers."""
+    is_table: bool = field(default=False, kw_only=True)
+    """Whether even a lone input is like any other, and no time."""
     periods: tuple[float, ...] = field(default=(), kw_only=True)
     """Of cycles in time that the user has declared."""
 
@@ -34,14 +36,19 @@ class Inputs:
 
     def at(self, x: np.ndarray) -> "Inputs":
         """Other, complete rows that are encoded already."""
-        return Inputs(self.axes, x, np.zeros(x.shape, bool), has_drivers=self.has_drivers)
+        return self._alike(Inputs(self.axes, x, np.zeros(x.shape, bool)))
+
+    def _alike(self, other: "Inputs") -> "Inputs":
+        return replace(other, has_drivers=self.has_drivers, is_table=self.is_table)
 
     @property
     def is_series(self) -> bool:
         """Whether there is one input and it is ordered, or else time and its drivers."""
-        return self.has_drivers or (
-            len(self.axes) == 1 and not isinstance(self.axes[0], Categories)
-        )
+        return self.has_drivers or (self.has_one_axis and not self.is_table)
+
+    @property
+    def has_one_axis(self) -> bool:
+        return len(self.axes) == 1 and not isinstance(self.axes[0], Categories)
 
     @property
     def driver_columns(self) -> list[int]:
@@ -69,6 +76,15 @@ class Inputs:
         """The order in which approximations take rows: a table's first rows are a fair sample."""
         rows = np.arange(len(self))
         return rows if self.is_series else np.random.default_rng(0).permutation(rows)
+
+    def column_of(self, which: int | str) -> int:
+        """The position of an input that is given by its name or its position."""
+        names = [axis.name for axis in self.axes]
+        if which not in (*names, *range(len(names))):
+            raise InputError(
+                f"the model has no input {which!r}; it has {', '.join(map(repr, names))}"
+            )
+        return names.index(which) if isinstance(which, str) else which
 
     def resolution(self, column: int = 0, share: float = 0.25) -> float:
         """A short but ordinary step between distinct values of an input: `share` are shorter."""
@@ -104,9 +120,9 @@ class Inputs:
         labels: pd.Index = pd.RangeIndex(len(table))
         if isinstance(x_new, pd.Series | pd.DataFrame):
             labels = x_new.index
-        elif self.is_series:
+        elif self.is_series or self.has_one_axis:
             labels = pd.Index(table.iloc[:, self.time_column or 0], name=self.time_axis.name)
-        new = replace(encoded(self.axes, table), has_drivers=self.has_drivers)
+        new = self._alike(encoded(self.axes, table))
         for column in self.driver_columns:
             new.missing[:, column] |= table.iloc[:, column].isna().all()
         return new, labels

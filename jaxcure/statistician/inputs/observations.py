@@ -1,6 +1,6 @@
 """The rows that a model is fitted to, as numbers in order of the first input."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,16 @@ import pandas as pd
 
 from jaxcure.data.arrays import line_up, to_frame
 from jaxcure.data.calendars.zones import with_zone
+from jaxcure.data.reading.cells import refuse_text
+from jaxcure.data.reading.columns import as_labels
 from jaxcure.errors import InputError
 from jaxcure.statistician.inputs.axes import axis_of
 from jaxcure.statistician.inputs.inputs import Inputs, encoded, is_named
 
+Label = str | bool | int | float
+
 FEWEST_ROWS = 5
-MAX_INPUTS = 50
+MAX_INPUTS = 200
 MAX_MODEL_ROWS = 1_000_000
 _MOSTLY = 0.98
 """Of a series' times are distinct. A few may repeat, as when the clocks go back."""
@@ -25,6 +29,8 @@ class Observations(Inputs):
     y: np.ndarray
     noise: np.ndarray
     """A known standard deviation for each row, or zeros."""
+    labels: tuple[Label, ...] = field(default=(), kw_only=True)
+    """If y is classes that are not plain numbers, it holds positions among these."""
 
     def in_order(self) -> "Observations":
         """Sorted by x, whatever order the rows came in. Ties are shuffled, or y would rise."""
@@ -49,17 +55,26 @@ class Observations(Inputs):
         x = np.where(self.missing, np.nan, self.x)
         columns = [axis.decode(column) for axis, column in zip(self.axes, x.T, strict=True)]
         names = [*(axis.name for axis in self.axes), self.y_name]
-        return pd.DataFrame(dict(enumerate([*columns, self.y]))).set_axis(names, axis=1)
+        y = np.array(self.labels)[self.y.astype(int)] if self.labels else self.y
+        return pd.DataFrame(dict(enumerate([*columns, y]))).set_axis(names, axis=1)
 
     def extended(self, x: Any, y: Any, noise: Any = None) -> "Observations":
         """These rows and some new ones."""
         table, values, known = _complete_rows(x, y, noise)
-        inputs = encoded(self.axes, self.matched(table, is_named(x)))
+        table, (numbers, labels) = self.matched(table, is_named(x)), _numbered(values, self.labels)
+        if labels and not self.labels and not np.isin(labels, self.y).all():
+            refuse_text(values)
+        axes = self.axes
+        if self.is_table:
+            axes = tuple(axis.including(table.iloc[:, i]) for i, axis in enumerate(axes))
+        inputs = encoded(axes, table)
         return replace(
             self,
+            axes=axes,
+            labels=labels if self.labels else (),
             x=np.vstack([self.x, inputs.x]),
             missing=np.vstack([self.missing, inputs.missing]),
-            y=np.r_[self.y, values],
+            y=np.r_[self.y, numbers if self.labels else values.astype(float)],
             noise=np.r_[self.noise, known],
         ).in_order()
 
@@ -76,6 +91,9 @@ def observe(
 
     With `as_drivers`, a table with a row for each time is a series, and its other inputs drivers.
     """
+    is_flag = (
+        y is not None and np.ndim(y) == 1 and pd.api.types.infer_dtype(pd.Series(y)) == "boolean"
+    )
     table, values, known = _complete_rows(x, y, noise)
     table = with_zone(table, zone)
     if not FEWEST_ROWS <= len(values) <= MAX_MODEL_ROWS:
@@ -89,26 +107,47 @@ def observe(
         raise InputError(f"{', '.join(map(repr, table))} has the same value in every row")
     axes = tuple(axis_of(table[name], unit) for name in table)
     inputs = encoded(axes, table)
-    data = Observations(axes, inputs.x, inputs.missing, str(values.name), values.to_numpy(), known)
-    if as_drivers and len(axes) > 1 and data.time_column is not None:
+    numbers, labels = _numbered(values, (False, True) * is_flag)
+    data = Observations(
+        axes, inputs.x, inputs.missing, str(values.name), numbers, known, labels=labels
+    )
+    if as_drivers and (is_flag or not labels) and len(axes) > 1 and data.time_column is not None:
         times = table.iloc[:, data.time_column]
-        if _is_clock(times):
+        if is_clock(times.dropna().to_numpy(getattr(times.dtype, "base", None)), len(times)):
             data = replace(data.take(times.notna().to_numpy()), has_drivers=True)
     return data.in_order()
 
 
-def _is_clock(times: pd.Series) -> bool:
+def _numbered(y: pd.Series, labels: tuple[Label, ...]) -> tuple[np.ndarray, tuple[Label, ...]]:
+    """y as numbers, and `labels` followed by any new ones."""
+    if y.dtype != "category" and not labels:
+        return y.to_numpy(), ()
+    seen = y.astype("category").cat.remove_unused_categories()
+    own = [each if isinstance(each, Label) else str(each) for each in seen.cat.categories.tolist()]
+    places = {label: place for place, label in enumerate(dict.fromkeys([*labels, *own]))}
+    return np.array([places[each] for each in own], float)[seen.cat.codes], tuple(places)
+
+
+def is_clock(times: np.ndarray, rows: int) -> bool:
     """Whether there is a row for each time. Uneven numbers, such as travel times, are no clock."""
-    distinct = np.unique(times.dropna())
-    if len(distinct) < max(_MOSTLY * len(times), FEWEST_ROWS):
+    distinct = np.unique(times)
+    if len(distinct) < max(_MOSTLY * rows, FEWEST_ROWS):
         return False
     gaps = np.diff(distinct)
     return times.dtype.kind == "M" or np.mean(np.abs(gaps / np.median(gaps) - 1) < 0.1) > 0.7
 
 
+def _with_labels_as_given(y: Any) -> Any:
+    """Two texts are classes even if they could be read as numbers, as "01" and "02" could."""
+    if np.ndim(y) == 1 and pd.api.types.infer_dtype(given := pd.Series(y)) == "string":
+        return as_labels(given) if given.nunique() == 2 else y
+    return y
+
+
 def _complete_rows(x: Any, y: Any, noise: Any) -> tuple[pd.DataFrame, pd.Series, np.ndarray]:
+    y = _with_labels_as_given(y)
     if noise is None:
-        rows = line_up(x, y, keep_missing_inputs=True)
+        rows = line_up(x, y, keep_missing_inputs=True, classes=True)
         known = np.zeros(len(rows.y))
     else:
         # Numbering the rows shows which of them are kept.
@@ -123,6 +162,6 @@ def _complete_rows(x: Any, y: Any, noise: Any) -> tuple[pd.DataFrame, pd.Series,
         known = known.to_numpy()[rows.y.index, 0]
         if not (known >= 0).all():
             raise InputError("noise is a standard deviation: it cannot be missing or negative")
-    if rows.y.dtype.kind != "f":
+    if rows.y.dtype.kind == "M":
         raise InputError(f"{rows.y.name!r} must be numbers, not dates")
     return rows.x, rows.y, known

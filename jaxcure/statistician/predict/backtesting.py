@@ -60,6 +60,8 @@ def backtest(
     Each forecast is made anew from earlier rows, with the model's settings unless `options` (those
     of `explain`) change them. Half of the rows are always kept for fitting.
     """
+    if not model.data.is_series:
+        raise InputError("a backtest is for a series")
     method = Method.of(model, **options)
     season = next((each.period for each in model.components if each.period), None)
     return backtest_rows(model.data, method, season, horizon, origins, level, progress)

@@ -74,7 +74,11 @@ def forecast(
         future = with_zone(future, zone)
         x = x or inputs_in(table, future, y, keys)
 
-    preparer, jobs, left_out = Preparer(analysis.settings, unit, analysis.is_free), {}, ByGroup()
+    preparer, jobs, left_out = (
+        Preparer(analysis.settings, unit, analysis.is_free, future is None),
+        {},
+        ByGroup(),
+    )
     selections = {one.group: one for one in select_series(table, x, y, by, empty=True)}
     coming = dict.fromkeys(selections) if future is None else share_out(future, keys, selections)
     for group, rows in coming.items():

@@ -48,6 +48,13 @@ def flat_frame(
         frames = (each.to_frame() if isinstance(each, pd.Index) else each for each in labels)
         inputs = pd.concat(frames, ignore_index=True)
     sides = [inputs, pd.DataFrame(np.hstack(tables).T, columns=columns.names)]
+    if any(found.classes is not None for found in results.values()):
+        blank = (pd.DataFrame(index=range(len(each))) for each in labels)
+        classes = (
+            b if f.classes is None else f.classes
+            for f, b in zip(results.values(), blank, strict=True)
+        )
+        sides.append(pd.concat(classes, ignore_index=True))
     if keys.shape[1]:
         rows = np.repeat(np.arange(len(labels)), list(map(len, labels)))
         sides.insert(0, own_keys.iloc[rows].reset_index(drop=True))

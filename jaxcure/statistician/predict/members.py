@@ -17,7 +17,7 @@ from jaxcure.statistician.outliers import Jump
 from jaxcure.statistician.predict.missing import marginals_with_gaps
 
 if TYPE_CHECKING:
-    from jaxcure.statistician.model import Model
+    from jaxcure.statistician.searched import SearchedModel
 
 
 class Scenario(NamedTuple):
@@ -36,7 +36,7 @@ class Scenario(NamedTuple):
         return self.member.offset + self.shift * (x[:, 0] >= self.shift_start)
 
 
-def members_mixture(model: "Model", new: Inputs) -> Mixture:
+def members_mixture(model: "SearchedModel", new: Inputs) -> Mixture:
     """The distribution of new observations."""
     groups = list(_groups(model, new))
     links = tuple(dict.fromkeys(m.link for m in (*model.members, *model.ensemble)))
@@ -59,7 +59,9 @@ def members_mixture(model: "Model", new: Inputs) -> Mixture:
     return Mixture(model.family, links, link_of, weights, centres, spreads, freedom, unit, widest)
 
 
-def members_paths(model: "Model", new: Inputs, count: int, rng: np.random.Generator) -> np.ndarray:
+def members_paths(
+    model: "SearchedModel", new: Inputs, count: int, rng: np.random.Generator
+) -> np.ndarray:
     """(count, points)."""
     paths = np.empty((count, len(new)))
     for points, scenarios in _groups(model, new):
@@ -82,7 +84,7 @@ def _draws(scenario: Scenario, new: Inputs, count: int, rng: np.random.Generator
     return scenario.member.link.invert(z + scenario.widening * errors)
 
 
-def _groups(model: "Model", new: Inputs) -> Iterator[tuple[np.ndarray, list[Scenario]]]:
+def _groups(model: "SearchedModel", new: Inputs) -> Iterator[tuple[np.ndarray, list[Scenario]]]:
     """Positions of points, and the scenarios that hold at them."""
     last = model.best.data.x[-1, 0] if model.data.is_series else -math.inf
     ahead = (new.x[:, 0] > last) & bool(model.ensemble)
@@ -91,7 +93,7 @@ def _groups(model: "Model", new: Inputs) -> Iterator[tuple[np.ndarray, list[Scen
             yield np.flatnonzero(is_own), _scenarios(model, members)
 
 
-def _scenarios(model: "Model", members: Sequence[Member]) -> list[Scenario]:
+def _scenarios(model: "SearchedModel", members: Sequence[Member]) -> list[Scenario]:
     best, was_chosen = model.best, model.settings.conventions.averages
     # Where a table's noise is uneven, even noise may give better means, but not intervals.
     lends = members is model.ensemble and not model.data.is_series and best.has_uneven_noise

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
+import pandas as pd
 
 from jaxcure.errors import InputError
 from jaxcure.gp.outcomes import Outcome
@@ -24,8 +25,8 @@ from jaxcure.statistician.forecasting.unknown_drivers import ahead_of
 from jaxcure.statistician.inputs.inputs import Inputs
 from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.model import Model
-from jaxcure.statistician.predict.prediction import predict
 from jaxcure.statistician.predict.request import Job
+from jaxcure.statistician.searched import SearchedModel
 
 _SERIES_AT_ONCE = 256
 _ROWS_AT_ONCE = 2**15
@@ -44,17 +45,20 @@ class Forecast(NamedTuple):
     season: float | None
     """Its shortest cycle, in the units of x."""
     model: Model | None = None
+    classes: pd.DataFrame | None = None
+    """The likeliest class, and the probability of each."""
 
     @classmethod
     def of(cls, model: Model, new: Inputs, probabilities: np.ndarray) -> Self:
         return cls(
-            predict(model, new, probabilities),
+            model._predict(new, probabilities),
             model.family,
             model.notes,
             model.criticise().findings,
-            model.best.posterior.innovations.standardised,
+            model.best.posterior.innovations.standardised if model.data.is_series else np.zeros(0),
             next((each.period for each in model.components if each.period), None),
             model,
+            model._class_columns(new),
         )
 
     def to_dict(self, data: Observations) -> dict[str, Any]:
@@ -80,10 +84,10 @@ class Method:
     @classmethod
     def of(cls, model: Model, **changes: Any) -> Self:
         """The one that made a model's forecasts. `changes` are options of `explain`."""
-        own: dict[str, Any] = msgspec.structs.asdict(model.settings) | {
-            "kernel": model.start,
-            "atoms": model.atoms,
-        }
+        own: dict[str, Any] = msgspec.structs.asdict(model.settings)
+        if not isinstance(model, SearchedModel):
+            return cls(analysis_for(**own | changes), True)
+        own |= {"kernel": model.start, "atoms": model.atoms}
         return cls(analysis_for(**own | changes), model.members_forecast)
 
     def needs_search(self, job: Job) -> bool:
@@ -94,7 +98,9 @@ class Method:
 
     def model(self, job: Job, found: Forecast, progress: Progress = silent) -> Model:
         """A description, to save or report, whose predictions are those that were `found`."""
-        return found.model or replace(self.analysis.run(job.data, progress), members_forecast=False)
+        return found.model or replace(
+            self.analysis.search(job.data, progress), members_forecast=False
+        )
 
     @in_float64
     def forecast(

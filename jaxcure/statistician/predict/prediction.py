@@ -13,10 +13,10 @@ from jaxcure.statistician.inputs.inputs import Inputs
 from jaxcure.statistician.predict.members import members_mixture, members_paths
 
 if TYPE_CHECKING:
-    from jaxcure.statistician.model import Model
+    from jaxcure.statistician.searched import SearchedModel
 
 
-def predict(model: "Model", new: Inputs, probabilities: np.ndarray) -> np.ndarray:
+def predict(model: "SearchedModel", new: Inputs, probabilities: np.ndarray) -> np.ndarray:
     """A row of means, and then one for each quantile."""
     table, is_ahead = np.empty((len(probabilities) + 1, len(new))), _is_ahead(model, new)
     if is_ahead.any() and model.forecaster:
@@ -31,7 +31,9 @@ def predict(model: "Model", new: Inputs, probabilities: np.ndarray) -> np.ndarra
     return table
 
 
-def sample_paths(model: "Model", new: Inputs, count: int, rng: np.random.Generator) -> np.ndarray:
+def sample_paths(
+    model: "SearchedModel", new: Inputs, count: int, rng: np.random.Generator
+) -> np.ndarray:
     """(count, points). Within the data and beyond it, a path follows one model throughout."""
     paths, is_ahead = np.empty((count, len(new))), _is_ahead(model, new)
     if is_ahead.any() and model.forecaster:
@@ -44,16 +46,16 @@ def sample_paths(model: "Model", new: Inputs, count: int, rng: np.random.Generat
     return paths
 
 
-def _is_ahead(model: "Model", new: Inputs) -> np.ndarray:
+def _is_ahead(model: "SearchedModel", new: Inputs) -> np.ndarray:
     check_drivers(new, model.settings.forecast_drivers)
     return (new.times > model.data.times[-1]) & model.has_forecaster
 
 
-def _in_baseline(model: "Model", new: Inputs) -> Inputs:
+def _in_baseline(model: "SearchedModel", new: Inputs) -> Inputs:
     return model.best.data.at(new.times[:, None]) if new.has_drivers else new
 
 
-def _with_effects(model: "Model", new: Inputs, y: np.ndarray) -> np.ndarray:
+def _with_effects(model: "SearchedModel", new: Inputs, y: np.ndarray) -> np.ndarray:
     if model.adjusted_y is None or model.forecaster is None:
         return y
     shifted = model.forecaster.shifted(y, sum(model.forecaster.effects(new).values()))

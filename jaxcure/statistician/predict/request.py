@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from jaxcure.data.choosing.select import Selection
+from jaxcure.statistician.inputs.framing import framed
 from jaxcure.statistician.inputs.future import (
     RECENT_ROWS,
     check_drivers,
@@ -34,24 +35,25 @@ class Preparer:
 
     settings: Settings
     unit: str | None = None
-    as_drivers: bool = False
+    is_free: bool = False
+    """Whether the form of the model is left to jaxcure."""
+    has_horizon: bool = False
     _templates: dict[bytes, Observations] = field(default_factory=dict)
     _futures: dict[tuple[Any, ...], tuple[Inputs, pd.Index]] = field(default_factory=dict)
 
     def rows(self, selection: Selection) -> Observations:
         x, y = selection.x, selection.y
         column = x[x.columns[0]]
-        is_plain = x.shape[1] == 1 and column.dtype.kind in "fM"
+        is_plain = x.shape[1] == 1 and column.dtype.kind in "fM" and y.dtype.kind == "f"
         times = column.to_numpy(getattr(column.dtype, "base", None))  # UTC, if it has a zone
         key = times.tobytes() if is_plain else None
         if key in self._templates:
             data = replace(self._templates[key], y=y.to_numpy())
         else:
-            data = observe(x, y, unit=self.unit, as_drivers=self.as_drivers)
+            data = observe(x, y, unit=self.unit, as_drivers=self.is_free)
             if key and len(self._templates) < _MOST_REMEMBERED and (times[1:] > times[:-1]).all():
                 self._templates[key] = data
-        self.settings.check(data)
-        return data
+        return framed(data, self.settings, self.is_free, self.has_horizon)
 
     def job(self, data: Observations, horizon: int | str | None, future: Any = None) -> Job:
         """For a horizon, or else for the rows of `future`."""

@@ -7,21 +7,16 @@ import numpy as np
 
 from jaxcure.gp.outcomes.outcome import DAMPED_LOG
 from jaxcure.kernels import parameter_count
-from jaxcure.numerics.batching import in_threads
 from jaxcure.numerics.sizes import EXACT_FIT_ROWS, FORECAST_ROWS
 from jaxcure.statistician.forecasting.forecaster import Forecaster
 from jaxcure.statistician.forecasting.laws import Rival
 from jaxcure.statistician.member import Member, scaled
-from jaxcure.statistician.search.greedy import Search
 from jaxcure.statistician.search.race import Candidate
-from jaxcure.statistician.search.table_moves import keeping_every_input
 
 _TEMPERATURE = 5.0
 """Plain BIC weights are overconfident: every model is wrong, and was chosen on these rows."""
 _NEGLIGIBLE = 0.02
 _LEADERS = 3
-_ERROR_POWER = 6.0
-"""A table's model loses half its weight for an eighth more squared error."""
 _SEARCH_SHARE = 0.05
 """The prior probability that a series is better forecast by a search's model."""
 
@@ -30,13 +25,6 @@ def weigh_members(ranking: Sequence[Candidate]) -> list[Member]:
     """The models that vote on components and fill a series' gaps, the best first."""
     scores = np.array([each.score for each in ranking])
     return _heaviest(ranking, -scores / (2 * _TEMPERATURE), most=16)
-
-
-def table_ensemble(search: Search) -> list[Member]:
-    """The leaders, and models with the weak effects that BIC will not pay for."""
-    pool = [*search.ranking[:_LEADERS], *search.variations(keeping_every_input)]
-    errors = np.array(list(in_threads(_left_out_error, pool)))
-    return _heaviest(pool, -_ERROR_POWER * np.log(errors), most=8)
 
 
 def as_rivals(members: Sequence[Member], forecaster: Forecaster) -> Iterator[Rival]:
@@ -50,15 +38,6 @@ def as_rivals(members: Sequence[Member], forecaster: Forecaster) -> Iterator[Riv
             charge = parameter_count(member.kernel) * math.log(len(history.y)) / 2
             log_prior = math.log(_SEARCH_SHARE * member.weight) - charge * discount
             yield Rival(member.kernel, link, log_prior)
-
-
-def _left_out_error(candidate: Candidate) -> float:
-    """The mean squared error of each row, predicted from the others. Positive and finite."""
-    member = candidate.as_member()
-    rows = member.data.order[:EXACT_FIT_ROWS]
-    predicted = member.y_of(member.z[rows] - member.posterior.given(rows).left_out_errors()[0])
-    relative = np.abs(predicted - member.data.y[rows]) / (np.ptp(member.data.y) or 1)
-    return float(np.mean(np.nan_to_num(relative, nan=1e9).clip(1e-12, 1e9) ** 2))
 
 
 def _heaviest(pool: Sequence[Candidate], log_weights: np.ndarray, most: int) -> list[Member]:

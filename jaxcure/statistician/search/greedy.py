@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -97,19 +97,6 @@ class Search:
                 ranked.sort(key=lambda each: (not each.is_final, each.score))
             self.rounds.append(ranked)
             misses = 0 if self.ranking[0].score < best.score - _WORTHWHILE_GAIN else misses + 1
-
-    def variations(self, vary: Callable[[Kernel, Starts], Iterable[Kernel]]) -> list[Candidate]:
-        """Fits of some variations on the best kernel, which stay out of the ranking."""
-        if time.monotonic() > self.deadline:
-            return []
-        best = self.ranking[0]
-        field: dict[object, Candidate] = {}
-        starts = Starts(best.problem, self._first_hints[best.problem], self._rng)
-        for kernel in vary(best.kernel, starts):
-            variation = best.child(self._tidy(kernel, best.problem))
-            field.setdefault(variation.identity, variation)
-        effort = self.effort._replace(heats=(), finalists=4)
-        return [each for each in race(list(field.values()), effort, self.deadline) if each.is_final]
 
     def _starts_from(self, parent: Candidate) -> Starts:
         problem = parent.problem

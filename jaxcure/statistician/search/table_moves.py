@@ -97,29 +97,6 @@ def noise_neighbours(kernel: Kernel, language: Language, starts: Starts) -> Iter
             yield from ranked(varied, 0)
 
 
-def keeping_every_input(kernel: Kernel, starts: Starts) -> Iterator[Kernel]:
-    """Models of every input but time, where a good fit between rows says little of the future."""
-    data = starts.problem.data
-    columns = sorted(set(most_promising(data)) - {data.time_column})
-    smooth, rough = ([on_column(atom, c, data) for c in columns] for atom in (SE(), Matern12()))
-    noise = [term for term in Sum.split(kernel) if has_noise_factor(term)]
-    effects = [term for term in Sum.split(kernel) if term not in noise]
-    lines = [term for term in effects if isinstance(term, Lin)]  # only these carry beyond the rows
-    envelope = [
-        factor for term in noise for factor in Product.split(term) if isinstance(factor, Lin)
-    ]
-    for factors in (smooth, rough) if columns else ():
-        everything = starts.slow(Product.of(factors))
-        is_both = factors is smooth and len(columns) <= _MOST_IN_BOTH
-        singly = [starts.slow(each, 0.3) for each in rough] if is_both else []
-        yield Sum.of([*lines, everything, *singly, starts.slow(WN())])
-        yield Sum.of([*effects, amplify(everything, 0.3), starts.slow(WN())])
-        if envelope:  # where the noise is large, effects tend to be too
-            size = typical_size(Product.of(envelope))
-            uneven = amplify(Product.of([everything, *envelope]), 0.5 / size)
-            yield Sum.of([*lines, amplify(everything, 0.5), uneven, *noise])
-
-
 def _edits(
     term: tuple[Kernel, ...], used: set[int], language: Language, starts: Starts
 ) -> Iterator[Move]:

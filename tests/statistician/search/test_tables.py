@@ -18,49 +18,6 @@ TABLE["soil"] = rng.choice(["clay", "sand", "loam"], 120)
 NOISE = rng.normal(0, 0.2, 120)
 
 
-@pytest.fixture(scope="module")
-def crop():
-    y = (
-        TABLE["heat"] * TABLE["water"]
-        - 2 * np.tanh(TABLE["age"])
-        + 3 * (TABLE["soil"] == "loam")
-        + NOISE
-    )
-    gappy = TABLE.assign(junk=TABLE["junk"].mask(TABLE.index < 10))
-    return jaxcure.explain(gappy, y.rename("crop"))
-
-
-def test_effects_interactions_and_irrelevant_inputs(crop):
-    texts = {component.inputs: component.text for component in crop.components}
-    assert set(texts) == {(), (0, 1), (2,), (4,)}
-    assert "interaction of heat and water" in texts[0, 1]
-    assert "crop tends to fall with age" in texts[2,]
-    assert "higher for loam" in texts[4,]
-    assert any("No association with junk" in note for note in crop.notes)
-    assert crop.rows_used == 120
-
-
-def test_an_interaction_says_which_way_its_inputs_go():
-    y = np.exp(0.5 * TABLE["heat"]) * (3 - TABLE["water"]) + NOISE
-    found = jaxcure.explain(TABLE, y, effort="quick", transform="identity")
-    text = next(part.text for part in found.components if part.inputs == (0, 1))
-    assert "rise with heat" in text
-    assert "fall with water" in text
-
-
-def test_missing_cells_of_an_input_that_matters_are_doubt_and_not_noise():
-    y = 2 * TABLE["heat"] + np.sin(TABLE["water"]) + NOISE
-    gappy = TABLE.assign(heat=TABLE["heat"].mask(TABLE.index < 15))
-    found = jaxcure.explain(gappy, y, effort="quick")
-    assert {part.inputs for part in found.components} == {(), (0,), (1,)}
-    assert any("15 of heat" in note for note in found.notes)
-    predicted = found.predict(gappy)
-    spread = (predicted["upper"] - predicted["lower"]) / 3.92
-    assert spread[15:].median() == pytest.approx(0.2, rel=0.25)
-    assert spread[:15].median() == pytest.approx(2 * TABLE["heat"].std(), rel=0.25)
-    assert found.sample(gappy[:1], 2000).std(axis=1).item() == pytest.approx(spread[0], rel=0.1)
-
-
 def test_a_line_and_a_cycle_in_time_carry_beyond_the_rows():
     days = np.arange(150)
     table = pd.DataFrame(
@@ -70,23 +27,6 @@ def test_a_line_and_a_cycle_in_time_carry_beyond_the_rows():
     truth = 0.05 * days + np.sin(2 * np.pi * days / 7) - table["price"]
     found = jaxcure.explain(table[:120], truth[:120] + NOISE, effort="quick")
     np.testing.assert_allclose(found.predict(table[120:])["mean"], truth[120:], atol=0.5)
-
-
-def test_new_rows_are_matched_by_name(crop, tmp_path):
-    crop.save(tmp_path / "crop.json")
-    loaded, new = jaxcure.load(tmp_path / "crop.json"), TABLE[:5]
-    pd.testing.assert_frame_equal(
-        loaded.predict(new[new.columns[::-1]].assign(extra=1)), crop.predict(new)
-    )
-    with pytest.raises(InputError, match="'age'"):
-        crop.predict(new.drop(columns="age"))
-
-
-def test_an_unseen_category_gets_a_wide_interval(crop):
-    known, unseen = (
-        crop.predict(TABLE[:1].assign(soil=soil)).iloc[0] for soil in ("clay", "chalk")
-    )
-    assert unseen["upper"] - unseen["lower"] > 3 * (known["upper"] - known["lower"])
 
 
 def test_linear_regression_agrees_with_statsmodels():

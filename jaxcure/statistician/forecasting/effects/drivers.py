@@ -27,6 +27,8 @@ class Driver:
 
     past: Inputs
     column: int
+    is_kept: bool = False
+    """Whether its line stays, whatever the evidence."""
 
     @property
     def name(self) -> str:
@@ -79,7 +81,7 @@ class Driver:
     def bands(self, inputs: Inputs) -> list[Band]:
         values = self.values(inputs)
         return [
-            Band(self.line(values), self.name, _HURDLE),
+            Band(self.line(values), self.name, -np.inf if self.is_kept else _HURDLE),
             Band(self.bends(values), self.name, 1.5 * _HURDLE),
         ]
 
@@ -162,9 +164,9 @@ def _products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return (first[:, None] * second).reshape(len(first) * len(second), first.shape[1])
 
 
-def main_effects(data: Inputs, step: float) -> list[Term]:
+def main_effects(data: Inputs, step: float, kept: Sequence[int]) -> list[Term]:
     """Each driver now and just before, in case only its earlier values matter."""
-    drivers = [Driver(data, column) for column in data.driver_columns]
+    drivers = [Driver(data, column, column in kept) for column in data.driver_columns]
     return [*drivers, *(Lagged(d, (k * step,), False) for d in drivers for k in (1, 2, 3))]
 
 

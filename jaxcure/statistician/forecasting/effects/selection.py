@@ -17,8 +17,10 @@ _HALF_LIFE = 3000
 """In rows. Effects change too, though more slowly than the rest."""
 
 
-def declared_terms(data: Inputs, step: float, holidays: Calendar | None) -> list[Term]:
-    terms = main_effects(data, step)
+def declared_terms(
+    data: Inputs, step: float, holidays: Calendar | None, kept: Sequence[int]
+) -> list[Term]:
+    terms = main_effects(data, step, kept)
     if holidays:
         days = partial(holiday_days, holidays)
         if names := list(days(spans_of(data, step).years)):

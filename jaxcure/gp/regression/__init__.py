@@ -1,0 +1,1 @@
+"""A Gaussian process over a table's columns, in basis functions: any likelihood, linear in rows."""

@@ -1,0 +1,1 @@
+"""The model of a table: what y is, how its inputs act, and what to say of them."""

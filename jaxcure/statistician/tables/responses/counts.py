@@ -1,0 +1,100 @@
+"""Counts, which may vary more than Poisson's law allows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.special import betainc
+
+from jaxcure.gp.likelihoods import NegativeBinomial
+from jaxcure.gp.outcomes import LOG, Link
+from jaxcure.gp.outcomes.count import Count
+from jaxcure.gp.outcomes.outcome import DAMPED_LOG
+from jaxcure.gp.regression.laplace import Normal
+from jaxcure.gp.regression.search import Budget
+from jaxcure.gp.regression.stack import Regression, Sample
+from jaxcure.statistician.tables.responses.response import Response
+
+_LARGEST_DOUBT = 3.0
+"""In the log of the rate. A moment-matched law with more would put nearly all its mass at zero."""
+
+
+class Counts(Response, frozen=True, eq=False, tag="counts"):
+    rate: Regression
+    least: float
+    """The count at which they start."""
+    largest: float
+    """Of those seen, less `least`. Beyond it, the rate grows in a straight line."""
+    upper: float
+
+    @classmethod
+    def start(
+        cls,
+        sample: Sample,
+        y: np.ndarray,
+        budget: Budget,
+        least: float = 0.0,
+        upper: float = np.inf,
+    ) -> Self:
+        own = y[sample.own] - least
+        rate = Regression.additive(sample, own, NegativeBinomial(), budget)
+        return cls(rate, least, max(float(own.max()), 1.0), upper)
+
+    @property
+    def locations(self) -> tuple[Regression, ...]:
+        return (self.rate,)
+
+    @property
+    def dispersion(self) -> float:
+        assert isinstance(self.rate.likelihood, NegativeBinomial)
+        return self.rate.likelihood.dispersion
+
+    @property
+    def outcome(self) -> Count:
+        return Count(0.0, self.upper)
+
+    @property
+    def link(self) -> Link:
+        return LOG
+
+    def given(self, latents: Sequence[Normal]) -> "Dispersed":
+        """The doubt in the rate adds to the dispersion."""
+        doubt = np.exp(np.minimum(latents[0].variance[0], _LARGEST_DOUBT))
+        rate = self.expected([latents[0].mean])[0] - self.least
+        return Dispersed(rate + 1e-12, (1 + self.dispersion) * doubt - 1, self.least, self.upper)
+
+    def expected(self, latents: Sequence[np.ndarray]) -> np.ndarray:
+        rate = self.largest * DAMPED_LOG.invert(latents[0] - np.log(self.largest))
+        return np.minimum(self.least + rate, self.upper)
+
+    def deepened(self, budget: Budget) -> Self:
+        return replace(self, rate=self.rate.deepened(budget))
+
+
+class Dispersed(NamedTuple):
+    """`least` plus a negative binomial."""
+
+    rate: np.ndarray
+    dispersion: np.ndarray
+    least: float
+    upper: float
+
+    def mean(self) -> np.ndarray:
+        return self.least + self.rate
+
+    def quantiles(self, probabilities: np.ndarray) -> np.ndarray:
+        from scipy.stats import nbinom  # slow to load
+
+        counts = nbinom.ppf(
+            probabilities, 1 / self.dispersion, 1 / (1 + self.dispersion * self.rate)
+        )
+        return np.clip(self.least + counts, self.least, self.upper)
+
+    def span(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        size, chance = 1 / self.dispersion, 1 / (1 + self.dispersion * self.rate)
+        below, at_most = (
+            np.where(count < 0, 0, betainc(size, count.clip(0) + 1, chance))
+            for count in (y - self.least - 1, y - self.least)
+        )
+        return below, np.where(y < self.upper, at_most, 1)
