@@ -19,6 +19,8 @@ from jaxcure.kernels.parser import check_value
 from jaxcure.numerics.precision import in_float64
 from jaxcure.progress import Progress
 from jaxcure.statistician.baseline import adjusted, baseline_rows
+from jaxcure.statistician.changes.adoption import adopt
+from jaxcure.statistician.changes.reading import Change, read_changes
 from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.member import Member, given_rows
 from jaxcure.statistician.model import Model, Round
@@ -105,6 +107,9 @@ class Analysis:
             outliers, jump = np.union1d(outliers, found), late
         if self.settings.search:
             search.grow(progress)
+        changes: tuple[Change, ...] = ()
+        if self.is_free and data.is_series and time.monotonic() < deadline:
+            adopt(search, changes := read_changes(search.ranking[0].as_member()))
 
         ranking = search.ranking if self.settings.conventions.averages else search.ranking[:1]
         members = weigh_members(ranking)
@@ -127,6 +132,7 @@ class Analysis:
             self.kernel,
             self.atoms,
             adjusted_y,
+            changes=changes,
         )
 
     def _links(self, data: Observations) -> list[Link]:

@@ -13,6 +13,7 @@ from jaxcure.gp.outcomes import Outcome
 from jaxcure.kernels import Kernel
 from jaxcure.numerics.precision import in_float64
 from jaxcure.statistician.baseline import adjusted, baseline_rows
+from jaxcure.statistician.changes.reading import Change
 from jaxcure.statistician.criticism import Criticism, criticise
 from jaxcure.statistician.describe.components import Component, decompose
 from jaxcure.statistician.describe.curves import effect_table
@@ -55,6 +56,8 @@ class SearchedModel(Model):
     """What `members` model, where drivers or named days have effects: y without them."""
     members_forecast: bool = True
     """Whether `members` join a series' forecasts, or only describe it."""
+    changes: tuple[Change, ...] = ()
+    """The steps and bends that were read from a series, sure or not."""
 
     @property
     def transform(self) -> str:
@@ -111,8 +114,14 @@ class SearchedModel(Model):
         return known_effects(self.forecaster, self.driver_effects)
 
     @cached_property
+    def description(self) -> tuple[list[Component], list[str]]:
+        """The paper's preset and a user's own atoms keep the talk's words."""
+        is_plain = self.best.data.is_series and self.settings.preset != "paper" and not self.atoms
+        return decompose(self.members, self.family, self.changes if is_plain else None)
+
+    @property
     def components(self) -> list[Component]:  # type: ignore[override]
-        return decompose(self.members)
+        return self.description[0]
 
     @property
     def view(self) -> Any:

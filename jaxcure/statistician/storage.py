@@ -13,6 +13,7 @@ from jaxcure.files import PathLike, write_atomically
 from jaxcure.gp.outcomes import LINKS
 from jaxcure.kernels import parse
 from jaxcure.statistician.baseline import baseline_rows
+from jaxcure.statistician.changes.reading import Change
 from jaxcure.statistician.inputs.axes import AnyAxis
 from jaxcure.statistician.inputs.observations import Label, Observations
 from jaxcure.statistician.member import Member
@@ -58,6 +59,7 @@ class _StoredModel(msgspec.Struct):
     adjusted_y: list[float] | None = None
     members_forecast: bool = True
     has_drivers: bool = False
+    changes: tuple[Change, ...] = ()
     labels: tuple[Label, ...] = ()
     response: bytes | None = None
     """Of a table, in place of `members`."""
@@ -99,6 +101,7 @@ def save(model: Model, path: PathLike) -> None:
             model.jump,
             model.members_forecast,
         )
+        stored.changes = model.changes
         stored.start = None if model.start is None else str(model.start)
         stored.atoms = None if model.atoms is None else tuple(map(str, model.atoms))
         stored.adjusted_y = None if model.adjusted_y is None else model.adjusted_y.tolist()
@@ -171,6 +174,7 @@ def _model(stored: _StoredModel) -> Model:
         None if stored.atoms is None else tuple(map(parse, stored.atoms)),
         adjusted_y,
         stored.members_forecast,
+        stored.changes,
     )
 
 

@@ -16,7 +16,7 @@ from jaxcure.gp.regression.laplace import Fit
 from jaxcure.numerics.linalg import cholesky, solve_lower, whiten
 
 _JITTER = 1e-6
-_RATE_SPREAD = 1.5
+_RATE_SPREAD = 0.7
 """Of the prior of a log rate, about the others'."""
 _RATE_TAILS = 4
 _COMMON_SPREAD, _SIZE_SPREAD = 1.5, 2.0
@@ -116,7 +116,7 @@ def fit_joint(
     mains = _main_covariances(fit, rows.take(slice(sample)))
     has_noise = hasattr(fit.likelihood, "variance")
     signal = max(fit.values.var(axis=1).mean(), 0.01)
-    mean = np.r_[centre, np.log([0.5 * signal, 0.5, 1.0])]
+    mean = np.r_[centre, np.log([0.5 * signal, 0.3, 1.0])]
 
     def objective(position: np.ndarray) -> tuple[float, np.ndarray]:
         value, slope = _evidence(gaps, mains, 1 / curvature, targets, np.exp(position))

@@ -9,10 +9,15 @@ import numpy as np
 import pandas as pd
 
 from jaxcure.gp import OnHost
-from jaxcure.kernels import Kernel
+from jaxcure.gp.outcomes import Outcome
+from jaxcure.kernels import Kernel, Sum
+from jaxcure.statistician.changes.reading import Change, is_at
+from jaxcure.statistician.describe.events import possible_change
+from jaxcure.statistician.describe.narration import narrate
 from jaxcure.statistician.describe.sentences import describe
+from jaxcure.statistician.describe.story import Story
 from jaxcure.statistician.describe.support import Support
-from jaxcure.statistician.describe.terms import Term, additive_terms
+from jaxcure.statistician.describe.terms import Part, Term, additive_terms
 from jaxcure.statistician.inputs.axes import json_cell
 from jaxcure.statistician.inputs.inputs import Inputs
 from jaxcure.statistician.member import Member
@@ -34,10 +39,12 @@ class Component:
     explained: float
     """The share of variance that it explains beyond the components before it."""
     agreement: float
-    """The weight of the members that have such a component."""
+    """From 0 to 1: how sure it is that there is such a component."""
     _data: Inputs = field(repr=False)
     marginals: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]] = field(repr=False)
     """The mean and variance at encoded inputs."""
+    change_intervals: tuple[tuple[Any, Any] | None, ...] = ()
+    """The 95% interval of each of `changes`, where it has one."""
 
     def predict(self, x_new: Any) -> pd.DataFrame:
         """The posterior `mean` and `sd` of this component, on the scale of the transformed y."""
@@ -53,6 +60,9 @@ class Component:
             "period": self.period,
             "inputs": list(self.inputs),
             "changes": list(map(json_cell, self.changes)),
+            "change_intervals": [
+                own and list(map(json_cell, own)) for own in self.change_intervals
+            ],
             "explained": self.explained,
             "agreement": self.agreement,
         }
@@ -61,8 +71,13 @@ class Component:
         return self.text
 
 
-def decompose(members: Sequence[Member]) -> list[Component]:
-    """The components of the first member; the others only vote on them."""
+def decompose(
+    members: Sequence[Member], outcome: Outcome, changes: Sequence[Change] | None
+) -> tuple[list[Component], list[str]]:
+    """The components of the first member, on which the others vote, and notes on them.
+
+    Without `changes`, each term is a component, in the talk's words.
+    """
     best = members[0]
     posterior, span = best.posterior.overview, float(np.ptp(best.data.x[:, 0]))
     # A row shares its noise with itself, which a cross-covariance leaves out.
@@ -70,29 +85,69 @@ def decompose(members: Sequence[Member]) -> list[Component]:
         term: OnHost(term.kernel).gram(posterior.x) @ posterior.alpha
         for term in additive_terms(best.kernel)
     }
+    notes = []
+    if changes is None:
+        parts = [_in_the_talks_words(best, term, fit) for term, fit in fits.items()]
+    else:
+        parts = list(narrate(story := Story(best, fits, changes, outcome)))
+        told = [place for part in parts if part.kind != "noise" for place in part.changes]
+        untold = (c for c in changes if not any(is_at(c, place, span) for place in told))
+        notes = [possible_change(story, change) for change in untold]
     rivals = [(member.weight, additive_terms(member.kernel)) for member in members]
-    components = []
-    for term, explained in _ranked(fits, best.z[best.posterior.overview_rows]):
-        offset = best.offset if term.kind == "level" and not term.edges else 0.0
-        support = Support(best, term, fits[term] + offset)
-        axis = best.data.axes[term.inputs[0] if term.inputs else 0]
-        votes = sum(w for w, theirs in rivals if any(term.resembles(t, span) for t in theirs))
-        changes = tuple(axis.decode(np.array(support.changes)).tolist())
+    components, is_level_placed = [], False
+    for part, explained in _ranked(parts, fits, best.z[best.posterior.overview_rows]):
+        main, kernel = (
+            max(part.terms, key=lambda t: fits[t].var()),
+            Sum.of(t.kernel for t in part.terms),
+        )
+        axis = best.data.axes[main.inputs[0] if main.inputs else 0]
+        # Only the best model on each side votes, so that near copies do not.
+        votes = [
+            max(
+                [w for w, theirs in rivals if any(main.resembles(t, span) for t in theirs) == side],
+                default=0,
+            )
+            for side in (True, False)
+        ]
+        offset = best.offset if _is_plain_level(part) and not is_level_placed else 0.0
+        is_level_placed |= _is_plain_level(part)
         components.append(
             Component(
-                describe(support),
-                term.kind,
-                term.kernel,
-                term.period,
-                term.inputs,
-                changes,
+                part.text,
+                part.kind,
+                kernel,
+                main.period if part.kind == "cycle" else None,
+                tuple(
+                    sorted(
+                        {
+                            c
+                            for t in part.terms
+                            if t.kind == "noise" or part.kind != "noise"
+                            for c in t.inputs
+                        }
+                    )
+                ),
+                tuple(axis.decode(np.array(part.changes)).tolist()),
                 explained,
-                min(1.0, votes),
+                part.probability or votes[0] / sum(votes),
                 best.data,
-                partial(_marginals, best, term.kernel, offset),
+                partial(_marginals, best, kernel, offset),
+                tuple(
+                    own and tuple(axis.decode(np.array(own)).tolist())
+                    for own in part.intervals or [None] * len(part.changes)
+                ),
             )
         )
-    return components
+    return components, notes
+
+
+def _in_the_talks_words(member: Member, term: Term, fit: np.ndarray) -> Part:
+    support = Support(member, term, fit + member.offset * (term.kind == "level" and not term.edges))
+    return Part([term], term.kind, describe(support), tuple(support.changes))
+
+
+def _is_plain_level(part: Part) -> bool:
+    return part.kind == "level" and not any(term.edges for term in part.terms)
 
 
 def _marginals(
@@ -102,16 +157,20 @@ def _marginals(
     return mean + offset, variance
 
 
-def _ranked(fits: dict[Term, np.ndarray], z: np.ndarray) -> list[tuple[Term, float]]:
-    """Greedily, the term that shrinks the residual most; the plain level and noise come last."""
+def _ranked(
+    parts: list[Part], fits: dict[Term, np.ndarray], z: np.ndarray
+) -> list[tuple[Part, float]]:
+    """Greedily, the part that shrinks the residual most; the plain level and noise come last."""
 
-    def rank(term: Term) -> tuple[bool, bool, float]:
-        is_plain_level = term.kind == "level" and not term.edges
-        return term.kind == "noise", is_plain_level, float(np.var(residual - fits[term]))
+    def fit(part: Part) -> np.ndarray:
+        return np.sum([fits[term] for term in part.terms], axis=0)
 
-    residual, left, ranked = z, list(fits), []
+    def rank(part: Part) -> tuple[bool, bool, float]:
+        return part.kind == "noise", _is_plain_level(part), float(np.var(residual - fit(part)))
+
+    residual, left, ranked = z, list(parts), []
     while left:
-        left.remove(term := min(left, key=rank))
-        gain = np.var(residual) - np.var(residual := residual - fits[term])
-        ranked.append((term, float(gain / (np.var(z) or 1))))
+        left.remove(part := min(left, key=rank))
+        gain = np.var(residual) - np.var(residual := residual - fit(part))
+        ranked.append((part, float(gain / (np.var(z) or 1))))
     return ranked

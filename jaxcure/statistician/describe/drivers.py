@@ -1,25 +1,50 @@
 """What a series' drivers do, with a doubt that allows for every plausible kernel of the rest."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from jaxcure.gp.inference.ridge import Ridge
+from jaxcure.kernels import RW, Cos, Lin, Matern12, Per, Product
 from jaxcure.statistician.describe.curves import Curve
 from jaxcure.statistician.forecasting.effects.drivers import Driver
 from jaxcure.statistician.forecasting.effects.regression import Design
 from jaxcure.statistician.forecasting.forecaster import Forecaster
+from jaxcure.statistician.forecasting.population.prior import Prior
 from jaxcure.statistician.forecasting.population.sample import resample
 from jaxcure.statistician.forecasting.population.whitening import Whitener
 from jaxcure.statistician.inputs.inputs import Inputs
 
 _DRAWS = 600
-_MOST_KERNELS = 12
+_MOST_KERNELS = 4
 _CELLS_IN_ALL = 2**23
 _AVERAGED_ROWS = 200
 _OPEN = 100.0
 """The prior variance of a line's weight, over that of z."""
+
+
+def _with_calmer(prior: Prior, variances: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
+    """A kernel, and others with its cycles, each with a prior probability.
+
+    A forecast does well to assume that a series wanders. An effect's interval must not.
+    """
+    kinds = np.array([type(Product.split(form)[0]) for form in prior.forms])
+    swings, walk = np.flatnonzero(kinds == Matern12), np.flatnonzero(kinds == RW)
+    noise = variances[0] + variances[walk].sum() + 0.1 * variances[swings].sum()
+    yield 0.3, variances
+    for has_line in (False, True):
+        calm = variances * ((kinds == Per) | (kinds == Cos) | ((kinds == Lin) & has_line))
+        calm[0] = noise
+        yield 0.1, calm
+        others = [(form, size) for form in swings[[0, 1]] for size in (0.3, 1.5, 8)] + [
+            (form, size) for form in walk for size in (1, 10)
+        ]
+        for form, size in others:
+            own = calm.copy()
+            own[0], own[form] = noise / (1 + size / 3), noise * size / (1 + size / 3)
+            yield 0.25 / len(others), own
 
 
 class DriverEffects:
@@ -52,9 +77,12 @@ class DriverEffects:
         """(1 + draws, columns): the posterior mean, and then draws."""
         history, population = self._forecaster.history, self._forecaster.population
         columns, band_of = self._columns(self.data)
-        count = int(np.clip(_CELLS_IN_ALL // columns.size, 1, _MOST_KERNELS))
+        count = int(np.clip(_CELLS_IN_ALL // (columns.size * 100), 1, _MOST_KERNELS))
+        kernels = [
+            k for own in population.variances[:count] for k in _with_calmer(history.prior, own)
+        ]
         fits = []
-        for variances in population.variances[:count]:
+        for chance, variances in kernels:
             whitener = Whitener.of(history.prior, variances, history.places)
             white = whitener(np.vstack([columns, self._z]))
             ridge = Ridge(white[:-1], white[-1], white.shape[1], band_of)
@@ -62,9 +90,9 @@ class DriverEffects:
             priors[0] = _OPEN * self._z.var() / ridge.solve(priors).scale + 1e-12
             fit = ridge.solve(priors)
             volume = sum(np.log(each.diagonal()).sum() for each in whitener.factors)
-            fits.append(fit._replace(log_evidence=fit.log_evidence - volume))
-        evidence = np.array([fit.log_evidence for fit in fits]) / history.temperature
-        picks = resample(evidence + population.log_weights[:count], _DRAWS)
+            fits.append(fit._replace(log_evidence=fit.log_evidence - volume + np.log(chance)))
+        evidence = np.array([fit.log_evidence for fit in fits])
+        picks = resample(evidence, _DRAWS)
         normals = np.random.default_rng(0).standard_normal((_DRAWS, len(columns)))
         means = np.array([fit.weights for fit in fits])[picks]
         away = [

@@ -53,7 +53,7 @@ def describe_curve(voice: Voice, axis: AnyAxis, values: np.ndarray, curve: Curve
             f"{voice.opening} differs by {name}: it tends to be highest for {at(values[high])} "
             f"({above}) and lowest for {at(values[low])} ({below})."
         )
-    turns = _turns(curve)
+    turns = sure_turns(curve)
     if len(turns) < 2:
         return None
     verb, other = ("rise", "fall") if y[turns[1]] > y[turns[0]] else ("fall", "rise")
@@ -77,7 +77,7 @@ def describe_curve(voice: Voice, axis: AnyAxis, values: np.ndarray, curve: Curve
     )
 
 
-def _turns(curve: Curve) -> list[int]:
+def sure_turns(curve: Curve) -> list[int]:
     """The ends of the rises and falls that are sure and sizeable."""
     y = curve.estimate
     rises = np.diff(y) > 0

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from jaxcure.statistician.searched import SearchedModel
 
 _WIDTH = 96
+_SURE = 0.9
 _INPUTS_NAMED = _OUTLIERS_NAMED = 8
 _EFFECTS_NAMED = 12
 
@@ -32,7 +33,8 @@ def summarise(model: "Model") -> str:
     for number, component in enumerate(model.components, 1):
         text = component.text
         if component.inputs and component.kind != "noise":
-            votes = f"; {component.agreement:.0%} of models agree" if len(model.members) > 1 else ""
+            is_open = component.kind in ("cycle", "trend") and component.agreement < _SURE
+            votes = f"; {component.agreement:.0%} sure" * (is_open and not component.changes)
             text += f" [explains {max(component.explained, 0):.1%}{votes}]"
         lines.append(
             textwrap.fill(text, _WIDTH, initial_indent=f"{number:2}. ", subsequent_indent="    ")
@@ -61,7 +63,7 @@ def _failed_checks(model: "Model") -> list[str]:
 
 
 def notes_on(model: "SearchedModel") -> list[str]:
-    data, notes = model.data, []
+    data, notes = model.data, list(model.description[1])
     if model.best.link.is_multiplicative:
         notes.append("The effects multiply each other: the components add up on the log scale.")
     if model.outcome != "amount" or not model.family.has_outliers:

@@ -1,7 +1,7 @@
 """One product of atoms, sorted by the part that each factor plays."""
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from jaxcure.kernels import WN, Atom, C, Cyclic, Gate, Kernel, Lin, Product, Sum, normal_form
 from jaxcure.kernels.algebra import terms
@@ -58,6 +58,19 @@ class Term:
         if self.period and other.period and abs(self.period / other.period - 1) > 0.03:
             return False
         return all(any(abs(a - b) < 0.03 * span for b in other.edges) for a in self.edges)
+
+
+class Part(NamedTuple):
+    """Terms that are described as one."""
+
+    terms: list[Term]
+    kind: str
+    text: str
+    changes: tuple[float, ...] = ()
+    intervals: tuple[tuple[float, float] | None, ...] = ()
+    """Of the `changes`, where they are known."""
+    probability: float | None = None
+    """That it is real, where that is known."""
 
 
 def additive_terms(kernel: Kernel) -> list[Term]:

@@ -135,12 +135,12 @@ class Search:
         for move in drawn:
             if len(field) == size:
                 break
-            kernel = self._tidy(move.kernel, problem)
+            kernel = self.tidy(move.kernel, problem)
             if has_noise(kernel) or problem.noise.all() or not problem.conventions.needs_noise:
                 field.setdefault(_start_key(kernel), kernel)
         return list(field.values())
 
-    def _tidy(self, kernel: Kernel, problem: Problem) -> Kernel:
+    def tidy(self, kernel: Kernel, problem: Problem) -> Kernel:
         kernel = expand(kernel) if self.settings.variant == "interpretability" else simplify(kernel)
         if not problem.conventions.estimates_level:
             return kernel

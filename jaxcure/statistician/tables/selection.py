@@ -52,7 +52,7 @@ def _margins(fit: Fit, kept: Collection[int]) -> dict[tuple[tuple[int, ...], boo
     def hurdle(variables: tuple[int, ...], is_leading: bool) -> float:
         """For being picked out of many and, unless leading, for a fitted variance."""
         if is_leading:
-            return -math.inf if variables[0] in kept else crowd / 2
+            return -math.inf if variables[0] in kept else 0.75 * crowd
         return 2 + crowd * (1 if len(variables) == 1 else 3)
 
     posteriors = [
