@@ -77,14 +77,6 @@ def simulated_series(rows: int, data: Path) -> Figures:
     return timed_search(x, y, "quick")
 
 
-def simulated_table(data: Path) -> Figures:
-    rng = np.random.default_rng(0)
-    x = rng.uniform(-2, 2, (20_000, 20))
-    return timed_search(
-        x, x[:, 0] * x[:, 1] + np.sin(2 * x[:, 2]) + rng.normal(0, 0.3, len(x)), "quick"
-    )
-
-
 def approximation(data: Path) -> Figures:
     """Forecast RMSE after 2,000 days of births: exact, and as a long series is treated."""
     from jaxcure.gp.compiled.blocks import near_and_far
@@ -115,7 +107,6 @@ CASES: dict[str, Callable[[Path], Figures]] = {
     "200000": partial(simulated_series, 200_000),
     "approximation": approximation,
     "concrete": partial(long_file, "regression/concrete_raw.csv"),
-    "table": simulated_table,
 }
 
 

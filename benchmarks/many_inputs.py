@@ -17,6 +17,7 @@ from scipy.special import xlogy
 import jaxcure
 from benchmarks import other_tables
 from benchmarks.common import ResultCache, argument_parser, print_table
+from benchmarks.processes import peak_megabytes
 
 
 def tables_of(group: str, data: Path) -> Iterator[tuple[str, str, Callable[[], pd.DataFrame]]]:
@@ -67,11 +68,29 @@ def trial(read: Callable[[], pd.DataFrame], kind: str, method: Callable[..., Any
     return [float(np.mean(losses)), seconds]
 
 
+def scale(rows: int) -> list[float]:
+    """CPU seconds to fit 20 inputs and then to describe them, and the process's peak megabytes."""
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-2, 2, (rows, 20))
+    y = x[:, 0] * x[:, 1] + np.sin(2 * x[:, 2]) + x[:, 3] + rng.normal(size=rows)
+    start, model = time.process_time(), jaxcure.explain(x, y)
+    fitted = time.process_time()
+    str(model)
+    return [fitted - start, time.process_time() - fitted, peak_megabytes()]
+
+
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("group", choices=["public", "tuning", "unseen"])
+    parser.add_argument("group", choices=["public", "tuning", "unseen", "scale"])
     parser.add_argument("--efforts", nargs="*", default=["normal", "quick"])
     arguments = parser.parse_args()
+    if arguments.group == "scale":
+        cache = ResultCache("many-inputs-scale", arguments.fresh)
+        rows = [
+            [n, *np.round(cache.fetch(str(n), partial(scale, n)), 1)] for n in (250_000, 1_000_000)
+        ]
+        print_table(["Rows", "Fit, s", "Description, s", "Peak, MB"], rows)
+        return
     methods = {"EBM": ebm} | {each: partial(ours, effort=each) for each in arguments.efforts}
     caches = {name: ResultCache(f"many-inputs-{name}", arguments.fresh) for name in methods}
     found = pd.DataFrame(

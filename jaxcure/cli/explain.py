@@ -8,7 +8,7 @@ from jaxcure.cli.console import say
 from jaxcure.cli.groups import Refusals, labelled
 from jaxcure.cli.modelling import Save, read_study
 from jaxcure.cli.options import File, Json, Report, with_reading_options
-from jaxcure.cli.outputs import print_each_as_json, write_each
+from jaxcure.cli.outputs import print_each_as_json, write_each, write_reports
 from jaxcure.cli.progress import show_progress
 from jaxcure.cli.signatures import with_options_of
 
@@ -33,5 +33,7 @@ def explain(
         print_each_as_json({group: model.to_dict() for group, model in models.items()})
     else:
         say("\n\n".join(labelled(group, model) for group, model in models.items()))
-    write_each(models, report, lambda model, path: jaxcure.write_report(model, path))
+    write_reports(
+        models, report, file, lambda *given, source: jaxcure.write_report(*given, source=source)
+    )
     refusals.set_status()

@@ -14,7 +14,7 @@ from jaxcure.cli.console import note, print_csv
 from jaxcure.cli.groups import Group, Refusals, labelled
 from jaxcure.cli.modelling import Save, Study, read_study
 from jaxcure.cli.options import READING, Json, Report, with_reading_options
-from jaxcure.cli.outputs import check_outputs, print_each_as_json, write_each
+from jaxcure.cli.outputs import check_outputs, print_each_as_json, write_each, write_reports
 from jaxcure.cli.progress import show_progress
 from jaxcure.cli.signatures import with_options_of
 from jaxcure.errors import InputError
@@ -108,7 +108,7 @@ def forecast(
 
     futures = {model: ahead.rows.get(group) for group, model in models.items()}
 
-    def write_report(model: Any, path: Path) -> None:
+    def write_report(model: Any, path: Path, source: str | None) -> None:
         with show_progress("report") as progress:
             jaxcure.write_report(
                 model,
@@ -116,10 +116,11 @@ def forecast(
                 horizon=horizon,
                 future=futures[model],
                 level=levels[0],
+                source=source,
                 progress=progress,
             )
 
-    write_each(models, report, write_report)
+    write_reports(models, report, file, write_report)
     refusals.set_status()
 
 

@@ -152,6 +152,7 @@ def read_study(
         checked, {group: chosen[group] for group in ahead.share(keys, chosen)}
     )
     check_outputs(outputs, [file, ahead.future, own_holidays], series)
+    check_outputs(outputs[:1], [file, ahead.future, own_holidays])  # the overview of --by
     searches = any(each is not None for each in (effort, variant, time_limit))
     return Study(series, group_keys(table, keys), settings, kernel, searches)
 

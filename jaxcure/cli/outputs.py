@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,6 +38,21 @@ def write_each(models: Models, path: Path | None, write: Callable[["Model", Path
     for group, target in (_paths(path, models) if path else {}).items():
         write(models[group], target)
         note(f"wrote {target}")
+
+
+def write_reports(
+    models: Models, path: Path | None, file: Path, write: Callable[..., object]
+) -> None:
+    """`write_each`, and under --by an overview at `path` itself."""
+    source = None if is_stream(file) or str(file) == "-" else file.name
+    write_each(models, path, partial(write, source=source))
+    if path and None not in models and not is_stream(path):
+        from jaxcure.report.writing import write_overview
+
+        write_overview(
+            {str(g): (models[g], own.name) for g, own in _paths(path, models).items()}, path, source
+        )
+        note(f"wrote {path}")
 
 
 def print_each_as_json(results: dict[Group, dict[str, Any]]) -> None:

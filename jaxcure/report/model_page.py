@@ -14,6 +14,7 @@ from jaxcure.report.templating import render
 from jaxcure.statistician.criticism import Check, Criticism, cross_validation, replicates
 from jaxcure.statistician.describe.decomposition import decomposition_of
 from jaxcure.statistician.describe.unclear import effect_rows
+from jaxcure.statistician.describe.voice import cycle_name
 from jaxcure.statistician.inputs.axes import Dates, listed
 from jaxcure.statistician.model import Model
 from jaxcure.statistician.searched import SearchedModel
@@ -25,7 +26,12 @@ _MOST_DRAWN_COMPONENTS = 8
 
 
 def model_page(
-    model: Model, horizon: int | str | None, future: Any, level: float, progress: Progress
+    model: Model,
+    horizon: int | str | None,
+    future: Any,
+    level: float,
+    source: str | None,
+    progress: Progress,
 ) -> str:
     if horizon is not None:
         future = model.future(horizon)
@@ -52,6 +58,7 @@ def model_page(
         tested=tested,
         obstacle=obstacle,
         level=level,
+        source=source,
         y=name[:_LONGEST_NAME] + "…" * (len(name) > _LONGEST_NAME),
         inputs=listed([axis.name for axis in model.data.axes]),
         is_time=isinstance(first, Dates) or getattr(first, "unit", None) == "years",
@@ -99,9 +106,11 @@ def _drawn_drivers(model: Model) -> list[int]:
 
 def _title(model: Model, number: int) -> str:
     component = model.components[number]
-    title = {"level": "Shift in level"}.get(component.kind, component.kind.capitalize())
+    title = (
+        "Change" if component.changes and component.kind == "level" else component.kind.capitalize()
+    )
     if component.period:
-        title += f" of {model.data.axes[0].distance(component.period)}"
+        title = cycle_name(model.data.axes[0], component.period).removeprefix("a ").capitalize()
     return f"{number + 1}. {title}"
 
 

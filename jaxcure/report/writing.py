@@ -1,5 +1,6 @@
 """From a result to its report."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -30,6 +31,7 @@ def write_report(
     horizon: int | str | None = None,
     future: Any = None,
     level: float = 0.95,
+    source: str | None = None,
     progress: Progress = silent,
 ) -> None:
     """Write one self-contained HTML file. A failure leaves an earlier file at `path` whole.
@@ -39,9 +41,25 @@ def write_report(
         horizon: Makes it a model's forecast report, which runs a backtest at quick effort.
         future: New inputs, as for `predict`. The report then opens with their predictions.
         level: The probability of a model's intervals.
+        source: The name of the data's file, for the heading.
     """
     check_writable(path)
-    page = render_report(result, horizon=horizon, future=future, level=level, progress=progress)
+    page = render_report(
+        result, horizon=horizon, future=future, level=level, source=source, progress=progress
+    )
+    _write(path, page)
+
+
+def write_overview(
+    models: Mapping[str, tuple[Any, str]], path: PathLike, source: str | None = None
+) -> None:
+    """A page that ranks some models. Each has a name, and the name of its report beside `path`."""
+    from jaxcure.report.overview_page import overview_page
+
+    _write(path, overview_page(models, source))
+
+
+def _write(path: PathLike, page: str) -> None:
     try:
         write_atomically(path, page.encode(errors="replace"))
     except OSError as error:
@@ -54,6 +72,7 @@ def render_report(
     horizon: int | str | None = None,
     future: Any = None,
     level: float = 0.95,
+    source: str | None = None,
     progress: Progress = silent,
 ) -> str:
     """The HTML that `write_report` writes."""
@@ -64,7 +83,7 @@ def render_report(
     if kind == "model":
         from jaxcure.report.model_page import model_page
 
-        return model_page(result, horizon, future, level, progress)
+        return model_page(result, horizon, future, level, source, progress)
     if horizon is not None or future is not None:
         raise InputError("only a model's report has a forecast")
     from jaxcure.report.cause_page import pairs_page, verdict_page

@@ -117,7 +117,9 @@ class SearchedModel(Model):
     def description(self) -> tuple[list[Component], list[str]]:
         """The paper's preset and a user's own atoms keep the talk's words."""
         is_plain = self.best.data.is_series and self.settings.preset != "paper" and not self.atoms
-        return decompose(self.members, self.family, self.changes if is_plain else None)
+        return decompose(
+            self.members, self.family, self.changes if is_plain else None, not self.settings.search
+        )
 
     @property
     def components(self) -> list[Component]:  # type: ignore[override]
@@ -151,7 +153,7 @@ class SearchedModel(Model):
         return TableModel.of(replace(self.best.data, is_table=True), settings).effects(level)
 
     def _criticise(self, significance: float) -> Criticism:
-        return criticise(self.baseline, significance)
+        return criticise(self.baseline, significance, self.forecaster)
 
     def update(self, x: Any, y: Any = None, noise: Any = None) -> "SearchedModel":
         """A model that has also seen these rows. `members` keep their kernels and weights."""

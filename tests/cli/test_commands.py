@@ -152,3 +152,42 @@ def test_a_forecast_is_refused_before_the_search(command, monkeypatch, arguments
     monkeypatch.setattr("jaxcure.statistician.api.run_all", lambda *_: pytest.fail("searched"))
     status, _, err = command("forecast", *arguments.split())
     assert (status, cause in err) == (2, True)
+
+
+def test_by_writes_an_overview_that_ranks_and_links_to_each_report(command):
+    table = pd.read_csv("shops.csv")
+    table["profit"] += np.where(table["shop"] == "south", 0.2, -0.2) * (table.index % 56)
+    table.to_csv("shops.csv", index=False)
+    assert (
+        command("explain", "shops.csv", "--by", "shop", "--effort", "quick", "--report", "r.html")[
+            0
+        ]
+        == 0
+    )
+    page = Path("r.html").read_text()
+    assert page.index('href="./r-2-south.html"') < page.index('href="./r-1-north.html"')
+    assert "from shops.csv" in Path("r-1-north.html").read_text()
+    assert command("explain", "shops.csv", "--by", "shop", "--report", "shops.csv")[0] == 2
+
+
+def test_classes_and_shapes_pass_through_a_saved_model_and_a_config(command):
+    price = np.random.default_rng(0).uniform(1, 9, 150)
+    table = pd.DataFrame(
+        {"price": price, "sold": np.where(price + np.sin(7 * price) < 5, "yes", "no")}
+    )
+    table.to_csv("offers.csv", index=False)
+    pd.DataFrame({"price": [2, 8]}).to_csv("new.csv", index=False)
+    _, out, _ = command(
+        "explain", "offers.csv", "--y", "sold", "--shape", "price=decreasing", "--save", "m.json"
+    )
+    assert "The chance that sold is yes tends to fall with price" in out
+    predicted = pd.read_csv(io.StringIO(command("forecast", "m.json", "--future", "new.csv")[1]))
+    assert predicted["class"].tolist() == ["yes", "no"]
+    np.testing.assert_allclose(predicted["mean"], predicted["p(yes)"])
+    Path("run.toml").write_text(
+        'task = "forecast"\noutput = "out"\nsettings.shape.price = "decreasing"\n'
+        '[data]\nfiles = "offers.csv"\ny = "sold"\nholdout = 50\n'
+    )
+    assert command("run", "run.toml")[0] == 0
+    assert pd.read_csv("out/results.csv")["accuracy"].item() > 0.85
+    assert set(pd.read_csv("out/forecasts.csv")["class"]) == {"yes", "no"}

@@ -19,7 +19,9 @@ EXPECTED = json.loads((FOLDER / "expected.json").read_text())
 def test_a_model_of_format_2_is_whole_and_predicts_as_it_did(name, tmp_path):
     model, expected = jaxcure.load(FOLDER / f"{name}.json"), EXPECTED[name]
     assert [str(member.kernel) for member in model.members] == expected["members"]
-    assert [component.text for component in model.components] == expected["components"]
+    in_old_words = model.with_settings(preset="paper").components
+    assert [component.text for component in in_old_words] == expected["components"]
+    assert len(model.components) >= 2
     assert len(model.predictors) == expected["predictors"]
     assert model.outlier_rows.tolist() == expected["outlier_rows"]
     assert (model.rows_used, model.bic) == (expected["rows"], pytest.approx(expected["bic"]))

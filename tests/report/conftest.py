@@ -22,6 +22,9 @@ def results(columns):
     return {
         "series": models.monthly(AWKWARD),
         "table": models.table(AWKWARD),
+        "classes": jaxcure.explain(
+            columns[[AWKWARD, "noise"]], np.where(columns["effect"] > 0.1, AWKWARD, "low")
+        ),
         "cause": jaxcure.cause(columns[AWKWARD], columns["effect"]),
         "pairs": jaxcure.cause_all_pairs(columns, "reci"),
     }
@@ -29,5 +32,5 @@ def results(columns):
 
 @pytest.fixture(scope="session")
 def pages(results):
-    made = {name: render_report(result) for name, result in results.items()}
+    made = {name: render_report(result, source="<i>.csv") for name, result in results.items()}
     return made | {"forecast": render_report(results["series"], horizon="6 months", level=0.8)}

@@ -16,7 +16,7 @@ from jaxcure.report import render_report, write_report
 from jaxcure.report.notebook import to_html
 from tests.report.models import AWKWARD, model_of
 
-KINDS = ["series", "forecast", "table", "cause", "pairs"]
+KINDS = ["series", "forecast", "table", "classes", "cause", "pairs"]
 
 
 def words(page):
@@ -73,17 +73,29 @@ def test_the_forecast_report_opens_with_the_forecast_and_its_backtest(results, p
 
 def test_the_table_report_ranks_inputs_and_maps_the_interaction(pages):
     text = words(pages["table"])
-    assert f"3 of the 4 inputs, most strongly with {AWKWARD}" in text
+    assert (
+        text.index(f"rise linearly with {AWKWARD}")
+        < text.rindex("What to trust")
+        < text.index("Does the model fit")
+    )
     assert f"{AWKWARD} and b." in text
     assert "Errors against idle" in text
     assert "Linear regression" in text
+
+
+def test_the_report_of_classes_shows_calibration_and_confusion(results, pages):
+    text, confusion = words(pages["classes"]), results["classes"].view.confusion
+    assert confusion.to_numpy().sum() == 200 and confusion.to_numpy().trace() > 170
+    assert " ".join([AWKWARD, *map(str, confusion.loc[AWKWARD])]) in text
+    assert "Stated chance" in labels(pages["classes"])
+    assert "from <i>.csv" in text
 
 
 def test_a_linear_model_lists_its_coefficients():
     x = pd.DataFrame(np.random.default_rng(0).standard_normal((3, 60)).T, columns=["a", "b", "e"])
     y = 5 + 2 * x["a"] - x["b"] + 0.1 * x.pop("e")
     model = model_of(x, y, C(scale=9.0) + Lin(scale=3.0) + Lin(column=1) + WN(scale=0.1))
-    text = words(render_report(model)).split("How well does it predict")[0]
+    text = words(render_report(model)).split("The straight lines")[1].split("How this report")[0]
     found = re.findall(r"(\S+) (-?\d\.\d+) \S+\d \S+\d", text)
     expected = {"(intercept)": 5, "a": 2, "b": -1}
     assert {name: float(value) for name, value in found} == pytest.approx(expected, abs=0.05)
@@ -94,7 +106,7 @@ def test_predictions_for_given_inputs_open_the_report(results):
     future = model.data.to_frame().iloc[:3, :-1]
     text = words(render_report(model, future=future))
     assert text.index(f"{model.predict(future)['median'].iloc[2]:.2f}") < text.index(
-        "is associated"
+        "What is going on"
     )
 
 
@@ -189,4 +201,4 @@ def test_the_demo_writes_both_reports(tmp_path, monkeypatch, capsys):
     assert [report.name for report in reports] == ["cause.html", "series.html"]
     assert all(str(report) in printed for report in reports)
     assert "travel time causes total cost" in printed
-    assert "period of 1.0 years" in printed
+    assert "A yearly cycle" in printed

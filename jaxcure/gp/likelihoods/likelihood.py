@@ -6,7 +6,7 @@ from typing import Self
 import msgspec
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import logsumexp
+from scipy.special import softmax
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(11)
 
@@ -38,10 +38,14 @@ class Likelihood(msgspec.Struct, frozen=True, tag_field="kind"):
         f = mean[:, None] + np.sqrt(variance)[:, None] * _NODES[:, None]
         return f, _WEIGHTS / _WEIGHTS.sum()
 
-    def score(self, y: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> float:
-        """How well normal latents predict the rows, as a log probability."""
+    def mean_scores(
+        self, y: np.ndarray, mean: np.ndarray, variance: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`scores` of the predictive density, where the latents are normal."""
         f, weights = self.nodes(mean, variance)
-        return float(logsumexp(self.log_density(y, f), axis=0, b=weights[:, None]).sum())
+        given_y = softmax(self.log_density(y, f) + np.log(weights)[:, None], axis=0)
+        gradient, curvature = ((given_y * each).sum(axis=1) for each in self.scores(y, f))
+        return gradient, curvature
 
 
 def best_positive(objective: Callable[[float], float], lowest: float, highest: float) -> float:

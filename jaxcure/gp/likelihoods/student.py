@@ -38,9 +38,11 @@ class Student(Likelihood, frozen=True, tag="student"):
 
         return Student(best_positive(objective, _LEAST_VARIANCE, 10), self.freedom)
 
-    def score(self, y: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> float:
+    def mean_scores(
+        self, y: np.ndarray, mean: np.ndarray, variance: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """By the errors alone, since their spread gets a model of its own."""
-        return float(self.refitted(y, mean, 0).log_density(y, mean).sum())
+        return self.scores(y, mean)
 
 
 class Spread(Likelihood, frozen=True, tag="spread"):

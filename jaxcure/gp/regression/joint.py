@@ -16,8 +16,6 @@ from jaxcure.gp.regression.laplace import Fit
 from jaxcure.numerics.linalg import cholesky, solve_lower, whiten
 
 _JITTER = 1e-6
-_RATE_SPREAD = 0.7
-"""Of the prior of a log rate, about the others'."""
 _RATE_TAILS = 4
 _COMMON_SPREAD, _SIZE_SPREAD = 1.5, 2.0
 """Of the priors of the mean log rate, and of the log variances."""
@@ -92,11 +90,18 @@ def _is_coded(rows: Rows, variable: int) -> bool:
 
 
 def fit_joint(
-    fit: Fit, relevance: dict[int, float], is_rough: bool, sample: int, anchors: int, steps: int
+    fit: Fit,
+    relevance: dict[int, float],
+    is_rough: bool,
+    sample: int,
+    anchors: int,
+    steps: int,
+    spread: float,
 ) -> tuple[Joint, float, float, float]:
     """The product that best adds to a fit's main effects, its variance, and a factor on theirs.
 
-    The evidence is that of Laplace's normal stand-ins for the first `sample` rows.
+    The evidence is that of Laplace's normal stand-ins for the first `sample` rows. `spread` is that of
+    the prior of a log rate, about the others'.
     """
     rows, used = fit.design.rows, tuple(relevance)
     points = places(rows.take(slice(max(sample, 4 * anchors))), used, is_rough)
@@ -120,7 +125,7 @@ def fit_joint(
 
     def objective(position: np.ndarray) -> tuple[float, np.ndarray]:
         value, slope = _evidence(gaps, mains, 1 / curvature, targets, np.exp(position))
-        penalty, push = _prior(position - mean)
+        penalty, push = _prior(position - mean, spread)
         return value + penalty, slope + push
 
     bounds = [(each - 9, each + 7) for each in mean[:-1]] + [(-8, 1) if has_noise else (0, 0)]
@@ -136,12 +141,12 @@ def fit_joint(
     return Joint("joint", is_rough, used, rates, coded, points[distinct]), variance, share, noise
 
 
-def _prior(away: np.ndarray) -> tuple[float, np.ndarray]:
+def _prior(away: np.ndarray, spread: float) -> tuple[float, np.ndarray]:
     """−log p of the log parameters less their means, and its gradient. Rates move together."""
     common, sizes = away[:-3].mean(), away[-3:] / _SIZE_SPREAD
-    own = (away[:-3] - common) / _RATE_SPREAD
+    own = (away[:-3] - common) / spread
     value = (_RATE_TAILS + 1) * np.log1p(own**2 / _RATE_TAILS).sum() + sizes @ sizes
-    push = (_RATE_TAILS + 1) * own / (_RATE_TAILS + own**2) / _RATE_SPREAD
+    push = (_RATE_TAILS + 1) * own / (_RATE_TAILS + own**2) / spread
     push += common / _COMMON_SPREAD**2 / len(own) - push.mean()
     return (value + (common / _COMMON_SPREAD) ** 2) / 2, np.r_[push, sizes / _SIZE_SPREAD]
 

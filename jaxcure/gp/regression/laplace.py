@@ -17,7 +17,8 @@ _SETTLED = 1e-3
 """A gain in log density that is not worth another step."""
 _COUPLED_STEPS = 8
 _MOST_RECENTRINGS = 10
-_STEADY = 0.05
+_MANY_ROWS = 20_000
+_STEADY = 0.1
 
 
 class Normal(NamedTuple):
@@ -129,7 +130,13 @@ class Fit:
             fit = fit._round(updates)
         return fit
 
-    def _round(self, updates: int) -> "Fit":
+    def resolved(self) -> "Fit":
+        """After a change of prior. Where the rows are many, it hardly moves the curvature."""
+        if len(self.design.rows) < _MANY_ROWS:
+            return self.improved(2, 0)
+        return self._round(0, keeps_curvature=True)
+
+    def _round(self, updates: int, keeps_curvature: bool = False) -> "Fit":
         (gradient, curvature), variances = self.scores, self.variances
         curvatures, target = self.design.moments(curvature, gradient + curvature * self.values)
         for updates_left in reversed(range(updates + 1)):
@@ -146,6 +153,8 @@ class Fit:
             likelihood = likelihood.refitted(self.y, values, (1 + freedom.sum()) / values.size)
         fit = Fit(self.design, self.y, likelihood, variances, weights, self.doubt)
         vars(fit).update(values=values, spent=freedom)
+        if keeps_curvature:
+            vars(fit).update(covariances=covariances)
         return fit
 
     @cached_property

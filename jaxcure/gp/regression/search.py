@@ -25,6 +25,8 @@ _PAIRS_SCORED, _PAIRS_ADDED = 20, 6
 _PAIR_HURDLE, _CROWDING = 3.5, 0.35
 """The log evidence that a pair must gain, and how that grows with the log of their number."""
 _MOST_JOINED = 64
+_UNEVEN, _EVEN = 0.7, 0.3
+"""How far the logarithms of a product's rates may differ."""
 _ROWS_FOR_BOTH = 1500
 """With fewer, a product of many variables takes the place of the pairs."""
 
@@ -66,7 +68,7 @@ def main_effects(
         fitting = ranked[: np.searchsorted(np.cumsum([each.block.size for each in ranked]), room)]
         added: dict[Block, float] = {each.block: START[each.block.family] for each in fitting}
         fit = fit.with_blocks({**fit.blocks, **added}).improved(3)
-    return _pruned(fit).improved(2)
+    return pruned(fit).improved(2)
 
 
 def leading_blocks(fit: Fit) -> list[Block]:
@@ -92,12 +94,12 @@ def with_pairs(fit: Fit, budget: Budget, variables: Collection[int]) -> Fit:
         }
         if not added:
             break
-        fit = _pruned(fit.with_blocks({**fit.blocks, **added}).improved(2)).improved(1, 1)
+        fit = pruned(fit.with_blocks({**fit.blocks, **added}).improved(2)).improved(1, 1)
     return fit
 
 
 def with_products(fit: Fit, budget: Budget, variables: Collection[int]) -> Iterator[Fit]:
-    """The fit with a smooth product of the variables, and with a rough one."""
+    """The fit with a smooth product of the variables, and with a rough one. Then a product alone."""
     rows, shrink = fit.design.rows, len(fit.weights) ** (1 / 3)
     sample, anchors = round(budget.sample / shrink), round(budget.anchors / shrink)
     if len(variables) < 2 or not sample:
@@ -113,7 +115,7 @@ def with_products(fit: Fit, budget: Budget, variables: Collection[int]) -> Itera
             return
         relevance = dict(ranked[:_MOST_JOINED])
         joint, variance, share, noise = fit_joint(
-            fit, relevance, is_rough, sample, anchors, budget.steps
+            fit, relevance, is_rough, sample, anchors, budget.steps, _UNEVEN
         )
         kept = {
             block: own * (share if len(block.variables) == 1 else 1)
@@ -125,6 +127,14 @@ def with_products(fit: Fit, budget: Budget, variables: Collection[int]) -> Itera
             start = replace(start, likelihood=Student(own.variance * noise, own.freedom))
         start = start.improved(1 if isinstance(own, Student) else 2, 0)
         yield start.improved(2, int(len(rows) > sample))
+    if len(rows) <= _ROWS_FOR_BOTH and budget.has_time:
+        # Few rows cannot tell many inputs apart, so one that treats them alike may do best.
+        kept = {b: own for b, own in fit.blocks.items() if b.family in ("levels", "gaps")}
+        bare, alike = fit.with_blocks(dict(kept)), dict.fromkeys(dict(ranked[:_MOST_JOINED]), 1.0)
+        joint, variance, _, _ = fit_joint(
+            bare, alike, False, sample // 2, anchors, budget.steps // 2, _EVEN
+        )
+        yield bare.with_blocks({**kept, joint: max(variance, 0.3)}).improved(1, 0).improved(3)
 
 
 def _own_blocks(rows: Rows, variables: Collection[int]) -> Iterator[Block]:
@@ -140,12 +150,10 @@ def _own_blocks(rows: Rows, variables: Collection[int]) -> Iterator[Block]:
             )
 
 
-def _pruned(fit: Fit) -> Fit:
+def pruned(fit: Fit, idle: float = _IDLE) -> Fit:
     """Lines and levels stay, so that every input keeps an effect."""
     spent = dict(zip(fit.design.blocks, fit.spent.sum(axis=0), strict=True))
     kept = {
-        b: own
-        for b, own in fit.blocks.items()
-        if spent[b] > _IDLE or b.family in ("line", "levels")
+        b: own for b, own in fit.blocks.items() if spent[b] > idle or b.family in ("line", "levels")
     }
     return fit.with_blocks(dict(kept))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 
 from jaxcure.gp.likelihoods import AnyLikelihood, Binary, Softmax
 from jaxcure.gp.regression.blocks import Rows
@@ -17,6 +17,7 @@ from jaxcure.gp.regression.search import (
     Budget,
     leading_blocks,
     main_effects,
+    pruned,
     with_pairs,
     with_products,
 )
@@ -27,6 +28,9 @@ SEARCH_ROWS = 20_000
 _ROWS_FOR_PRODUCTS = 100_000
 _ROWS_FOR_SHARES = 5000
 _NEGLIGIBLE_SHARE = 0.04
+_WORTH_SCALING = 0.5
+"""Weights that the first rows determine, for a block to be fitted to the rest."""
+_SHARE_STEPS = 3
 _SHAPING_DRAWS = 64
 _OPEN = 1.0
 """A prior variance that says as much as a row or two."""
@@ -87,7 +91,7 @@ class Regression:
         fits, shares = [fits[i] for i in kept], shares[kept] / shares[kept].sum()
         if count > SEARCH_ROWS:
             rows = self.sample.table.take(self.sample.own)
-            fits = [fit.on(rows, self.y).improved(2) for fit in fits]
+            fits = [pruned(fit, _WORTH_SCALING).on(rows, self.y).improved(2) for fit in fits]
         return Regression(self.sample, self.y, fits, shares.tolist())
 
     def opened(self, without: Collection[int] = ()) -> "Regression":
@@ -98,7 +102,7 @@ class Regression:
             for b, own in fit.blocks.items()
             if set(without).isdisjoint(b.variables)
         }
-        return self.with_fit(fit.with_blocks(dict(blocks)).improved(2, 0))
+        return self.with_fit(fit.with_blocks(dict(blocks)).resolved())
 
     def with_fit(self, fit: Fit) -> "Regression":
         return Regression(self.sample, self.y, [fit])
@@ -187,13 +191,24 @@ def _shares(fits: Sequence[Fit]) -> np.ndarray:
     """Stacking, with a Dirichlet prior that keeps a small table from staking all on one fit."""
     if len(fits) == 1:
         return np.ones(1)
-    latents = np.array([fit.left_out(_ROWS_FOR_SHARES) for fit in fits])
+    means, variances = np.swapaxes([fit.left_out(_ROWS_FOR_SHARES) for fit in fits], 0, 1)
     likelihood, y = fits[0].likelihood, fits[0].y[..., :_ROWS_FOR_SHARES]
+    shares = np.full(len(fits), 1 / len(fits))
+    for _ in range(_SHARE_STEPS):
+        mean, variance = np.tensordot(shares, means, 1), np.tensordot(shares, variances, 1)
+        gradient, curvature = likelihood.refitted(y, mean, 0).mean_scores(y, mean, variance)
+        away = (means - mean).reshape(len(fits), -1)
+        shares = _on_simplex(away @ gradient.ravel(), (away * curvature.ravel()) @ away.T)
+    return shares
 
-    def loss(logits: np.ndarray) -> float:
-        shares = softmax(np.r_[0, logits])
-        return -likelihood.score(y, *np.tensordot(shares, latents, 1)) - np.log(shares).sum()
 
-    simplex = np.eye(len(fits))[:, 1:]
-    options = {"initial_simplex": simplex, "maxfev": 30, "xatol": 0.1, "fatol": 0.1}
-    return softmax(np.r_[0, minimize(loss, simplex[0], method="Nelder-Mead", options=options).x])
+def _on_simplex(slope: np.ndarray, curvature: np.ndarray) -> np.ndarray:
+    """The shares w with the largest slope·w − wᵀ·curvature·w / 2 + Σ log w."""
+
+    def loss(logits: np.ndarray) -> tuple[float, np.ndarray]:
+        shares = softmax(logits)
+        pull = curvature @ shares - slope
+        value = shares @ (pull - slope) / 2 - log_softmax(logits).sum()
+        return value, shares * (pull - shares @ pull + len(shares)) - 1
+
+    return softmax(minimize(loss, np.zeros(len(slope)), jac=True, method="L-BFGS-B").x)

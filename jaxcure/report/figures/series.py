@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from jaxcure.errors import InputError
@@ -45,6 +46,9 @@ def plot_fit(
     _data(ax, model, start)
     ax.plot(x, _in_y(model, mean), color=BLUE, linewidth=1.2, label="Fit")
     draw.band(ax, x, _in_y(model, mean - width), _in_y(model, mean + width))
+    for change in (each for part in model.components for each in part.changes):
+        if (place := data.time_axis.encode(pd.Series([change]))) >= start:
+            ax.axvline(places(data.time_axis, place)[0], color=GREY, linewidth=1, linestyle=":")
     _forecast(ax, model, data.at(future), level, "Extrapolation")
     return _finish(ax, model, data.y_name)
 

@@ -21,6 +21,7 @@ _ODDS = {"step": 0.25, "bend": 0.08}
 """That there is one more, anywhere."""
 _ROOM = {"step": 3, "bend": 6}
 """The fewest rows between one and an end, or another change."""
+_NEAR_ROWS = 10
 _PATIENCE = 2
 """A step up may gain nothing until the step down is there too."""
 
@@ -123,6 +124,9 @@ class _Reading:
         )
         start = max((each for each in taken if each < place), default=0)
         end = min((each for each in taken if each > place), default=self.count)
+        # Further off, a change would be another event, not this one at another date.
+        reach = max(_NEAR_ROWS, self.count // 6)
+        start, end = max(start, place - reach), min(end, place + reach + 1)
         own = scores[:-1].reshape(2, -1)[:, start:end]
         kind = int(logsumexp(own, axis=1).argmax())
         best = kind * self.count + start + int(own[kind].argmax())

@@ -47,7 +47,7 @@ def check_tails(errors: Errors) -> Check:
         f"{-ndtri(0.25 / count):.1f} is expected"
     )
     finding = (
-        f"The errors have heavy tails: {sign}. Extreme values are likelier than the model allows."
+        f"The errors have heavy tails: {sign}. Extreme values are likelier than in a bell curve."
         if excess > 0 or extreme < overall
         else "The errors have light tails: they keep within firmer limits than a bell curve does."
     )

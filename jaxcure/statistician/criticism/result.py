@@ -12,11 +12,13 @@ import numpy as np
 from jaxcure.statistician.criticism import dependence, distribution, serial
 from jaxcure.statistician.criticism.check import Check
 from jaxcure.statistician.criticism.errors import Errors, prediction_errors
+from jaxcure.statistician.criticism.intervals import check_intervals
 from jaxcure.statistician.criticism.replicates import (
     Comparison,
     check_component,
     compare_components,
 )
+from jaxcure.statistician.forecasting.forecaster import Forecaster
 
 if TYPE_CHECKING:
     from jaxcure.statistician.searched import SearchedModel
@@ -85,11 +87,15 @@ class Criticism:
         return import_module("jaxcure.report.notebook").to_html(self)
 
 
-def criticise(model: "SearchedModel", significance: float) -> Criticism:
-    """Check the best model against the rows that it was fitted to."""
+def criticise(
+    model: "SearchedModel", significance: float, forecaster: Forecaster | None
+) -> Criticism:
+    """Check the best model against the rows that it was fitted to, and the forecasts' intervals."""
     errors = prediction_errors(model)
     misses = np.abs(errors.values * errors.spread) / (model.best.z.std() or np.inf)
-    found = judged(errors, checks_of(errors), significance, misses, 1 - _COMPONENTS_SHARE)
+    found = judged(
+        errors, checks_of(errors, forecaster), significance, misses, 1 - _COMPONENTS_SHARE
+    )
     if found.skipped:
         return found
     comparisons = tuple(compare_components(model, errors))
@@ -119,8 +125,11 @@ def judged(
     return Criticism((), significance, errors, skipped=reason)
 
 
-def checks_of(errors: Errors) -> Iterator[Check]:
-    yield distribution.check_size(errors)
+def checks_of(errors: Errors, forecaster: Forecaster | None = None) -> Iterator[Check]:
+    if forecaster is None:
+        yield distribution.check_size(errors)
+    elif forecaster.outcome.has_outliers:  # rare sales have no bell-shaped intervals
+        yield check_intervals(forecaster)
     yield distribution.check_tails(errors)
     yield distribution.check_skew(errors)
     if errors.sequence is not None and (

@@ -22,6 +22,9 @@ from jaxcure.statistician.inputs.axes import json_cell
 from jaxcure.statistician.inputs.inputs import Inputs
 from jaxcure.statistician.member import Member
 
+_SHARPENING = 2.5
+"""Members' weights are flattened, lest near copies take all. Two rivals need less of that."""
+
 
 @dataclass(frozen=True, eq=False)
 class Component:
@@ -72,7 +75,7 @@ class Component:
 
 
 def decompose(
-    members: Sequence[Member], outcome: Outcome, changes: Sequence[Change] | None
+    members: Sequence[Member], outcome: Outcome, changes: Sequence[Change] | None, is_given: bool
 ) -> tuple[list[Component], list[str]]:
     """The components of the first member, on which the others vote, and notes on them.
 
@@ -89,7 +92,7 @@ def decompose(
     if changes is None:
         parts = [_in_the_talks_words(best, term, fit) for term, fit in fits.items()]
     else:
-        parts = list(narrate(story := Story(best, fits, changes, outcome)))
+        parts = list(narrate(story := Story(best, fits, changes, outcome, is_given)))
         told = [place for part in parts if part.kind != "noise" for place in part.changes]
         untold = (c for c in changes if not any(is_at(c, place, span) for place in told))
         notes = [possible_change(story, change) for change in untold]
@@ -129,7 +132,8 @@ def decompose(
                 ),
                 tuple(axis.decode(np.array(part.changes)).tolist()),
                 explained,
-                part.probability or votes[0] / sum(votes),
+                part.probability
+                or votes[0] ** _SHARPENING / sum(each**_SHARPENING for each in votes),
                 best.data,
                 partial(_marginals, best, kernel, offset),
                 tuple(

@@ -1,6 +1,6 @@
 """Which terms of a series' kernel a reader would take for one thing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,10 @@ class Group(NamedTuple):
     @property
     def edges(self) -> list[float]:
         return sorted({edge for term in self.terms for edge in term.edges})
+
+
+def each_alone(terms: Iterable[Term], span: float) -> list[Group]:
+    return [Group(_role(term, span), [term]) for term in terms]
 
 
 def grouped(

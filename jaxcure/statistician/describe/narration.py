@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from jaxcure.statistician.describe.events import Event, events_of, inner_edges, noise_words
-from jaxcure.statistician.describe.grouping import Group, grouped
+from jaxcure.statistician.describe.grouping import Group, each_alone, grouped
 from jaxcure.statistician.describe.patterns import (
     cycle_words,
     level_words,
@@ -20,7 +20,10 @@ def narrate(story: Story) -> Iterator[Part]:
     def has_shape(terms: list[Term]) -> bool:
         return len(sure_turns(story.curve(terms, story.grid))) > 1
 
-    groups = grouped(story.fits, story.member.z, story.span, story.error, has_shape)
+    if story.is_given:
+        groups = each_alone(story.fits, story.span)
+    else:
+        groups = grouped(story.fits, story.member.z, story.span, story.error, has_shape)
     roles, told = [each.role for each in groups], list[float]()
     for group in groups:
         if group.role == "noise":

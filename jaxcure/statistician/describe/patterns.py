@@ -11,7 +11,7 @@ from jaxcure.statistician.describe.events import inner_edges
 from jaxcure.statistician.describe.grouping import Group
 from jaxcure.statistician.describe.shapes import SURE, sure_turns
 from jaxcure.statistician.describe.story import Story
-from jaxcure.statistician.describe.voice import cycle_name, phase_words
+from jaxcure.statistician.describe.voice import cycle_name, distance_words, phase_words
 from jaxcure.statistician.inputs.axes import Dates, significant
 
 _FEW_TURNS = 2.5
@@ -44,7 +44,7 @@ def cycle_words(story: Story, group: Group) -> Iterator[str]:
     if not edges and max(early, late) > _MARKED_RATIO * min(early, late):
         yield f"Its swings have {'grown' if late > early else 'shrunk'} over time."
     elif story.member.link.is_multiplicative:
-        yield "The effect is multiplicative: the swings grow with the level."
+        yield "The swings are multiplicative: they grow with the level."
 
 
 def _height(story: Story, fit: np.ndarray, rows: np.ndarray, period: float) -> float:
@@ -65,7 +65,7 @@ def _timing(story: Story, group: Group, period: float, rows: np.ndarray) -> str:
     shape = np.bincount(place, story.fit(group.terms)[rows]) / sizes
     latest = x[-1] - period * (-seen % count) / count
     high, low = (
-        phase_words(story.axis, period, latest[each] + 1e-6)
+        phase_words(story.axis, period, latest[each] + 1e-6, story.step)
         for each in (shape.argmax(), shape.argmin())
     )
     if high is None:
@@ -81,7 +81,9 @@ def trend_words(story: Story, group: Group, is_alone: bool) -> Iterator[str]:
     levels = dict(zip([0, len(x) - 1, *turns], story.levels(*z[[0, -1, *turns]]), strict=True))
     ends = f"from {levels[0]} {story.at(x[0])} to {levels[len(x) - 1]} {story.at(x[-1])}"
     direction, verb = ("increasing", "rising") if net > 0 else ("decreasing", "falling")
-    if all(term.kind == "trend" and len(term.all(Lin)) == 1 for term in group.terms):
+    if len(turns) < 2:
+        yield "A trend with no clear direction."
+    elif all(term.kind == "trend" and len(term.all(Lin)) == 1 for term in group.terms):
         manner = "steadily" if story.member.link.is_multiplicative else "linearly"
         yield f"A {manner} {direction} trend, {verb} by about {story.rate(net / story.span)}{f': {ends}' * is_alone}."
     elif len(turns) == 2:
@@ -131,7 +133,10 @@ def walk_words(story: Story, group: Group, has_trend: bool) -> Iterator[str]:
     kernel, x = OnHost(Sum.of(term.kernel for term in group.terms)), story.grid[:, None]
     later = x + story.step
     squares = kernel.diagonal(x) + kernel.diagonal(later) - 2 * kernel(x, later).diagonal()
-    yield "A random walk: it wanders unpredictably, and does not return to any level."
+    if has_trend:
+        yield "A random walk on top of the trend, which is unpredictable."
+    else:
+        yield "A random walk: it wanders unpredictably, and need not return to any level."
     yield f"It typically moves by {story.size(float(np.median(squares.clip(0))) ** 0.5)} from one row to the next{'' if has_trend else ', with no clear drift'}."
 
 
@@ -142,8 +147,8 @@ def swings_words(story: Story, group: Group) -> Iterator[str]:
     if memory is None or 2 * memory > story.span / 2:
         yield f"Slow changes of about {size}, with no clear direction."
     else:
-        lasting = story.axis.distance(
-            float(significant(max(2 * memory, story.step), 1).replace(",", ""))
+        lasting = distance_words(
+            story.axis, float(significant(max(2 * memory, story.step), 1).replace(",", ""))
         )
         yield f"Irregular ups and downs of about {size}, which tend to fade within {lasting}."
 

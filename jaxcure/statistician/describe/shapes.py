@@ -13,6 +13,8 @@ from jaxcure.statistician.inputs.inputs import Inputs
 SURE = 0.975
 _SURE_OF_A_TURN = 0.995
 """A turn is picked out of many points."""
+_MANY_LOOKS = 2.4
+"""Standard deviations."""
 _WORTH_SAYING = 0.15
 """Of the curve's whole range."""
 _MOST_LEVELS = 30
@@ -41,10 +43,17 @@ def describe_curve(voice: Voice, axis: AnyAxis, values: np.ndarray, curve: Curve
     at = partial(value_words, axis, span=float(np.ptp(values)))
     if isinstance(axis, Categories) or len(values) == 2:
         low, high = int(y.argmin()), int(y.argmax())
-        if curve.sureness(low, high) < SURE:
-            return None
+        if is_open := curve.sureness(low, high) < SURE:  # a rare category may be the extreme
+            sure_gaps = (
+                y
+                - y[:, None]
+                - _MANY_LOOKS * (curve.draws[:, None] - curve.draws[..., None]).std(axis=0)
+            )
+            low, high = map(int, np.unravel_index(sure_gaps.argmax(), sure_gaps.shape))
+            if sure_gaps.max() <= 0:
+                return None
         below, above = voice.levels(y[low], y[high])
-        if len(values) == 2:
+        if len(values) == 2 or is_open:
             return (
                 f"{voice.opening} tends to be higher where {name} is {at(values[high])} ({above}) "
                 f"than where it is {at(values[low])} ({below})."

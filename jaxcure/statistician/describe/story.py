@@ -30,6 +30,8 @@ class Story:
     """Each term's posterior mean at the member's overview rows."""
     changes: Sequence[Change]
     outcome: Outcome
+    is_given: bool
+    """Whether the user wrote the kernel, and so wants to hear of each term."""
 
     @property
     def axis(self) -> AnyAxis:

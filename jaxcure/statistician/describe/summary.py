@@ -65,7 +65,7 @@ def _failed_checks(model: "Model") -> list[str]:
 def notes_on(model: "SearchedModel") -> list[str]:
     data, notes = model.data, list(model.description[1])
     if model.best.link.is_multiplicative:
-        notes.append("The effects multiply each other: the components add up on the log scale.")
+        notes.append("The effects multiply each other, rather than add up.")
     if model.outcome != "amount" or not model.family.has_outliers:
         notes.append(f"Predictions treat {data.y_name} as {model.family}.")
     used = {model.best.data.axes[i].name for each in model.components for i in each.inputs}
@@ -87,9 +87,7 @@ def row_notes(model: "Model") -> list[str]:
     data, notes = model.data, []
     gaps = zip(data.axes, data.missing.sum(axis=0), strict=True)
     if missing := [f"{count} of {axis.name}" for axis, count in gaps if count]:
-        notes.append(
-            f"Values are missing: {listed(missing)}. Their rows count for less where they matter."
-        )
+        notes.append(f"Values are missing: {listed(missing)}. Their rows are kept.")
     if count := len(model.outlier_rows):
         named = [
             f"{significant(data.y[row], 4)} at {data.place(row)}"

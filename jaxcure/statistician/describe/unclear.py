@@ -12,7 +12,7 @@ from jaxcure.statistician.inputs.axes import Categories, listed
 if TYPE_CHECKING:
     from jaxcure.statistician.model import Model
 
-_NEGLIGIBLE = 0.1
+_NEGLIGIBLE = 0.05
 """Of the standard deviation of y."""
 _MOST_NAMED = 8
 _MOST_OF_AN_INPUT = 2
@@ -46,7 +46,7 @@ def effect_rows(model: "Model", level: float = 0.95, most: int = 15) -> list[Eff
                 100 if model.classes else 1
             )
             texts = rounded(
-                numbers, max(np.ptp(numbers) / 5, 0.1 * bool(model.classes), abs(numbers[0]) / 1e3)
+                numbers, max(np.ptp(numbers) / 10, 0.1 * bool(model.classes), abs(numbers[0]) / 1e3)
             )
             effect, lower, upper = (
                 text if text[0] == "-" or not text.strip("0.") else f"+{text}" for text in texts

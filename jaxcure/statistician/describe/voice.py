@@ -1,6 +1,7 @@
 """How to speak of y and of an input's values."""
 
 import math
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -56,15 +57,22 @@ def value_words(axis: AnyAxis, value: float, span: float) -> str:
     return significant(value, min(digits, 10))
 
 
-def phase_words(axis: AnyAxis, period: float, place: float) -> str | None:
+def distance_words(axis: AnyAxis, distance: float) -> str:
+    return re.sub(r"^1\.0 (\w+)s$", r"1 \1", axis.distance(distance)).replace(".0 ", " ")
+
+
+def phase_words(axis: AnyAxis, period: float, place: float, step: float) -> str | None:
     """Such as "in July", if the calendar has a name for where `place` lies in its cycle."""
     if getattr(axis, "unit", None) == "years" and abs(period - 1) < 0.01:
-        return f"in {pd.Timestamp(2001, int(12 * (place % 1) + 0.01) % 12 + 1, 1).month_name()}"
-    if not isinstance(axis, Dates):
+        date = pd.Timestamp(2001, int(12 * (place % 1) + 0.01) % 12 + 1, 1)
+        period, step = YEAR, step * YEAR
+    elif isinstance(axis, Dates):
+        date = axis.decode(np.array([place]))[0]
+    else:
         return None
-    date = axis.decode(np.array([place]))[0]
+    quarter = f"the {('first', 'second', 'third', 'fourth')[date.quarter - 1]} quarter"
     names = {
-        YEAR: f"in {date.month_name()}",
+        YEAR: f"in {quarter if 80 < step < 100 else date.month_name()}",
         7: f"on {date.day_name()}s",
         1: f"at {date.round('30min'):%H:%M}",
     }
@@ -78,4 +86,4 @@ def cycle_name(axis: AnyAxis, period: float) -> str:
     )
     names = {YEAR: "yearly", YEAR / 4: "quarterly", YEAR / 12: "monthly", 7: "weekly", 1: "daily"}
     name = next((name for cycle, name in names.items() if abs(days / cycle - 1) < 0.01), None)
-    return f"a {name} cycle" if name else f"a cycle of about {axis.distance(period)}"
+    return f"a {name} cycle" if name else f"a cycle of about {distance_words(axis, period)}"

@@ -12,7 +12,7 @@ from jaxcure.statistician.forecasting.population.variograms import kernel_covari
 from jaxcure.statistician.forecasting.running_totals import Sampled, steps_up_to
 from jaxcure.statistician.forecasting.upsets import Scenario, scenarios
 
-_NOISE_FREEDOM, _WANDER_FREEDOM = 50, 9
+NOISE_FREEDOM, _WANDER_FREEDOM = 50, 9
 """Degrees of freedom at a known scale: of the next error, and of what builds up after it."""
 _PATHS = 2000
 _LEVELS = 500
@@ -52,7 +52,7 @@ def _freedom(ahead: Ahead, found: Components) -> np.ndarray:
     wander = found.weights @ (
         1 - (found.step_spreads[:, None] / (found.spreads + 1e-300)).clip(max=1) ** 2
     )
-    return 1 / (1 / _NOISE_FREEDOM + wander / _WANDER_FREEDOM + 1 / max(rows, 3))
+    return 1 / (1 / NOISE_FREEDOM + wander / _WANDER_FREEDOM + 1 / max(rows, 3))
 
 
 def _mixture(ahead: Ahead, found: Components) -> Mixture:

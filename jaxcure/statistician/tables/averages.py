@@ -9,10 +9,10 @@ from jaxcure.gp.regression.blocks import Rows
 from jaxcure.gp.regression.functions import Functions
 from jaxcure.gp.regression.stack import Regression
 from jaxcure.statistician.describe.curves import Curve
-from jaxcure.statistician.tables.responses import Response
+from jaxcure.statistician.tables.responses import Amounts, Counts, Response
 
 _DRAWS, _WEIGHTS_IN_ALL = 600, 5_000_000
-_ROWS_FOR_ESTIMATE, _ROWS_FOR_DOUBT = 2000, 24
+_ROWS_SHOWN, _ROWS_FOR_DOUBT = 2000, 24
 _CELLS_AT_ONCE = 2**21
 
 Wanted = Callable[[tuple[int, ...]], bool]
@@ -23,7 +23,7 @@ class Averages:
 
     def __init__(self, response: Response, regressions: Sequence[Regression], rows: Rows) -> None:
         """`regressions` are the response's, opened. `rows` are in random order."""
-        self.response, self.rows = response, rows.take(slice(_ROWS_FOR_ESTIMATE))
+        self.response, self.all_rows, self.rows = response, rows, rows.take(slice(_ROWS_SHOWN))
         self.regressions = regressions
         self.centres = [each.centre for each in self.regressions]
         self._latents = [each.at(self.rows) for each in self.centres]
@@ -54,7 +54,9 @@ class Averages:
     ) -> Curve:
         """The doubt comes from a few rows, and is laid about the estimate from many."""
         points = len(next(iter(held.values())))
-        few = self._spread_rows(int(np.clip(1000 // points, 4, _ROWS_FOR_DOUBT)))
+        # A chance moves only at the rows where it is open, so more are needed.
+        more = 1 if isinstance(self.response, Amounts | Counts) else 4
+        few = self._spread_rows(more * int(np.clip(600 // points, 4, _ROWS_FOR_DOUBT)))
         estimate, rough = (
             self.estimate(held, variables),
             self._mean(self.centres, few, held, variables),
@@ -66,7 +68,7 @@ class Averages:
     def _spread_rows(self, count: int) -> Rows:
         """Evenly through the fitted values."""
         if count >= len(self.rows):
-            return self.rows
+            return self.all_rows.take(slice(count))
         order = np.argsort(self._latents[0][-1, 0] - self._latents[0][:-1, 0].sum(axis=0))
         return self.rows.take(order[((np.arange(count) + 0.5) * len(order) / count).astype(int)])
 
@@ -85,12 +87,13 @@ class Averages:
         for some in np.split(points, range(step, len(points), step)):
             x = np.tile(rows.x, (len(some), 1))
             x[:, list(held)] = np.repeat(some, len(rows), axis=0)
-            moved = (
-                each.part(rows.at(x), lambda own: not moving.isdisjoint(own)) for each in functions
-            )
-            latents = [
-                a[:, :, None] + b.reshape(*b.shape[:2], len(some), -1)
-                for a, b in zip(still, moved, strict=True)
-            ]
+            moved, latents = rows.at(x), []
+            for each, rest in zip(functions, still, strict=True):
+                shape = *rest.shape[:2], len(some), -1
+                whole = each.part(moved, moving.issuperset).reshape(shape)
+                shared = each.part(moved, lambda own: 0 < len(moving.intersection(own)) < len(own))
+                # Over all rows, a pair with one side held averages zero. Over a sample it must too.
+                shared = shared.reshape(shape) - shared.reshape(shape).mean(axis=-1, keepdims=True)
+                latents.append(rest[:, :, None] + whole + shared)
             means.append(self.response.expected(latents).mean(axis=-1))
         return np.concatenate(means, axis=-1)

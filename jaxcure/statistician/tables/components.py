@@ -16,7 +16,7 @@ from jaxcure.statistician.describe.shapes import (
     describe_interaction,
     described_values,
 )
-from jaxcure.statistician.describe.voice import Voice, cycle_name, phase_words
+from jaxcure.statistician.describe.voice import Voice, cycle_name, phase_words, rounded
 from jaxcure.statistician.inputs.axes import Categories, listed, significant
 from jaxcure.statistician.tables.responses import Amounts, Classes, Hurdle
 from jaxcure.statistician.tables.selection import Term, sure_terms
@@ -115,7 +115,10 @@ def _of_cycle(model: "TableModel", term: Term, period: float) -> str:
     axis, values = model.data.axes[column], _phases(model, column, period, 48)
     curve = model.averages.curve({column: values}, term.variables)
     voice, (y, _) = _clearest(model, curve, np.ptp(curve.estimate, axis=1))
-    low, high = (phase_words(axis, period, values[each]) for each in (y.argmin(), y.argmax()))
+    low, high = (
+        phase_words(axis, period, values[each], model.data.resolution(column))
+        for each in (y.argmin(), y.argmax())
+    )
     below, above = voice.levels(y.min(), y.max())
     return (
         f"{voice.opening} has {cycle_name(axis, period)}: it tends to be highest {high} ({above}) "
@@ -183,13 +186,14 @@ def _level_and_noise(model: "TableModel", unexplained: float) -> Iterator[Compon
         ]
         text = f"Overall, {name} is {listed(words)} of the rows."
     else:
-        text = f"Overall, {name} averages {significant(float(model.view.target.mean()), 4)}."
+        y = model.data.y[model.fitted_rows]
+        text = f"Overall, {name} averages {rounded((y.mean(),), y.std() / 30)[0]}."
     size = _on_kernel_scale(model, float(model.view.target.std()))
     yield Component(text, "level", C(scale=size), None, (), (), 0.0, 1.0, model.data, marginals)
     error = float(np.abs(model.view.target - model.view.held_out).mean())
     if isinstance(response, Classes):
         right = model.view.confusion.to_numpy().trace() / len(model.view.data)
-        text = f"The rest is chance: the likeliest class is right for {right:.0%} of unseen rows."
+        text = f"The rest is chance: the likeliest class is right for {int(100 * right)}% of unseen rows."
     else:
         text = f"The rest is noise: predictions miss by {significant(error, 2)} on average."
     amounts = response.positive if isinstance(response, Hurdle) else response

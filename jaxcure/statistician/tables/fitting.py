@@ -27,7 +27,7 @@ from jaxcure.statistician.tables.variables import identifiers, rows_of
 Option = TypeVar("Option", bound=AnyResponse)
 
 BUDGETS = {
-    "quick": Budget(functions=700, pair_rounds=2, sample=400, anchors=400, steps=10),
+    "quick": Budget(functions=700, pair_rounds=2, sample=450, anchors=450, steps=12),
     "normal": Budget(functions=1200, pair_rounds=3, sample=900, anchors=1200, steps=20),
     "deep": Budget(functions=2400, pair_rounds=6, sample=1600, anchors=2400, steps=40),
 }

@@ -12,6 +12,7 @@ from jaxcure.errors import InputError
 from jaxcure.gp.outcomes import IDENTITY, LOG, Outcome
 from jaxcure.gp.regression.blocks import Rows
 from jaxcure.gp.regression.laplace import Normal
+from jaxcure.gp.regression.stack import SEARCH_ROWS
 from jaxcure.kernels import Sum
 from jaxcure.statistician.criticism import Criticism
 from jaxcure.statistician.describe.components import Component
@@ -127,7 +128,7 @@ class TableModel(Model):
     @cached_property
     def _with_every_input(self) -> Averages:
         return Averages(
-            self.response, self.response.opened(), self.table.take(self.fitted_rows[:10_000])
+            self.response, self.response.opened(), self.table.take(self.fitted_rows[:SEARCH_ROWS])
         )
 
     @cached_property
@@ -137,7 +138,7 @@ class TableModel(Model):
         if not (without := whole.variables_of(self.redundant)):
             return whole
         return Averages(
-            self.response, [each.opened(without) for each in whole.regressions], whole.rows
+            self.response, [each.opened(without) for each in whole.regressions], whole.all_rows
         )
 
     @cached_property

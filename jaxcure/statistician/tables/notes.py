@@ -54,7 +54,7 @@ def table_notes(model: "TableModel") -> Iterator[str]:
         tails = ", with heavy tails, so that extreme rows count for less" * has_tails
         yield f"Predictions treat {data.y_name} as {model.family}{tails}."
     if model.is_logarithmic:
-        yield "The effects multiply each other: the components add up on the log scale."
+        yield "The effects multiply each other, rather than add up."
     yield from row_notes(model)
 
 
@@ -70,5 +70,5 @@ def _gain_from_products(model: "TableModel") -> float:
         )
         for some in (locations, [each.with_fit(each.fits[0]) for each in locations])
     )
-    is_exact = plain <= 0.005 * model.view.target.var(axis=1).mean()
+    is_exact = plain <= 0.03 * model.view.target.var(axis=1).mean()
     return 0.0 if is_exact else float(1 - full / plain)

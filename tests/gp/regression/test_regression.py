@@ -107,7 +107,7 @@ def test_a_product_is_its_exact_kernel_at_its_anchors():
 def test_a_products_objective_has_the_gradient_that_it_states():
     gaps, start = rng.random((3, 190)).astype(np.float32), rng.normal(0, 0.3, 6)
     parts = gaps, np.eye(20)[None], np.full((1, 20), 3.0), rng.normal(size=(1, 20))
-    for objective in (lambda at: _evidence(*parts, np.exp(at)), _prior):
+    for objective in (lambda at: _evidence(*parts, np.exp(at)), lambda at: _prior(at, 0.7)):
         steps = [objective(start + h)[0] - objective(start - h)[0] for h in 1e-2 * np.eye(6)]
         np.testing.assert_allclose(objective(start)[1], np.array(steps) / 2e-2, atol=2e-3)
 

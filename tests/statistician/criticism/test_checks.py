@@ -12,7 +12,6 @@ from statsmodels.tsa.stattools import acf
 
 import jaxcure
 from jaxcure.kernels import SE, WN, C, Lin, Per
-from jaxcure.statistician.criticism import criticise
 from jaxcure.statistician.criticism.distribution import normal_quantiles
 from jaxcure.statistician.criticism.serial import autocorrelation
 from jaxcure.stats.mmd import mmd_test
@@ -123,7 +122,7 @@ def test_nothing_is_claimed_of_too_few_rows_or_an_exact_fit():
     assert "almost exactly" in repr(exact)
     assert not exact.checks
     with pytest.raises(jaxcure.InputError, match="significance"):
-        criticise(few, 5)
+        few.criticise(5)
 
 
 @given(st.integers(0, 2**31))

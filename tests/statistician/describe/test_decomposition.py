@@ -39,9 +39,9 @@ def test_the_linear_baseline_is_least_squares_on_the_same_folds(table):
     parts, (x, y) = decomposition_of(table), (table.data.x, table.data.y)
     design = np.c_[x[:, [0, 1, 3]], x[:, 2:3] == [1, 2]]
     predicted = cross_val_predict(LinearRegression(), design, y, cv=PredefinedSplit(parts.folds))
-    ours, linear, flat = cross_validation.held_out_scores(parts)
-    assert linear.root_mean_square == pytest.approx(np.sqrt(np.mean((y - predicted) ** 2)))
-    assert ours.root_mean_square < linear.root_mean_square < flat.root_mean_square
+    ours, linear, flat = (each.measures["RMS error"] for each in table.view.scores())
+    assert linear == pytest.approx(np.sqrt(np.mean((y - predicted) ** 2)))
+    assert ours < linear < flat
 
 
 def test_an_effect_is_the_joint_posterior_averaged_over_the_rows(table):
@@ -58,10 +58,10 @@ def test_an_effect_is_the_joint_posterior_averaged_over_the_rows(table):
 def test_importance_recovers_the_sizes_of_the_effects():
     # For uniform a and b: sd((3 + b)·a), sd(a·b) and sd(shop / 2).
     expected = {0: 1.76, 2: 0.41, 1: 0.33, 3: 0.0}
-    found = decomposition_of(models.table()).importance
+    found = models.table().view.importance
     assert found == pytest.approx(expected, rel=0.12)
     assert list(found) == list(expected)
-    assert decomposition_of(models.table()).interactions == pytest.approx({(0, 1): 0.33}, rel=0.12)
+    assert models.table().view.interactions == [(0, 1)]
 
 
 def test_r_squared_adds_up_the_components_shares():

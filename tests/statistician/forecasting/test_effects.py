@@ -160,7 +160,7 @@ def test_a_series_with_drivers_is_described_saved_updated_tested_and_reported(rn
     model = jaxcure.explain(table[:56][DRIVERS[::-1]], table["y"][:56], effort="quick")
     future = table[56:][DRIVERS]
     assert [effect.name for effect in model.known_effects][:1] == ["heat"]
-    assert "higher when offer is 1" in str(model)
+    assert "higher where offer is 1" in str(model)
     assert any(round(part.period or 0) == 7 for part in model.components)
     np.testing.assert_allclose(model.predict(table[:56])["median"], table["y"][:56], atol=8)
 

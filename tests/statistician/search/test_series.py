@@ -23,7 +23,7 @@ def test_finds_and_describes_a_trend_and_a_cycle(model):
     trend, cycle, *_, noise = model.components
     assert "linearly increasing" in trend.text
     assert "per year" in trend.text
-    assert "period of 1.0 years" in cycle.text
+    assert "A yearly cycle, highest in April and lowest in October" in cycle.text
     assert (trend.period, cycle.period, cycle.inputs) == (None, pytest.approx(365.2425), (0,))
     assert trend.explained > cycle.explained > noise.explained
     assert cycle.agreement > 0.99
@@ -54,7 +54,7 @@ def test_compilations_do_not_grow_with_candidates(model, monkeypatch):
     assert pytest.approx(sorted({at for c in found.components for at in c.changes}), abs=0.6) == [
         33.5
     ]
-    assert any(" onwards" in c.text for c in found.components)
+    assert "y jumped by about 4.9 around x 34" in found.components[0].text
 
 
 def test_growth_is_multiplicative(sales):

@@ -13,7 +13,7 @@ from jaxcure.gp.regression.search import Budget
 from jaxcure.gp.regression.stack import SEARCH_ROWS, Regression
 
 SCORES = np.linspace(-6, 6, 49)
-_FAMILIES = "line", "levels", "gaps", "smooth", "cycle"
+_FAMILIES = "line", "levels", "gaps", "smooth", "curved", "cycle"
 _ROWS_IN_TAIL = 20
 """Beyond a quantile, at which the errors themselves count as much as Student's law."""
 _ROOM = 0.7
