@@ -15,6 +15,8 @@ _HOMES = {
     "cause": "causal",
     "cause_all_pairs": "causal",
     "cause_many": "causal",
+    "Completion": "statistician.completion.result",
+    "complete": "statistician.completion.api",
     "Model": "statistician.model",
     "backtest": "statistician.predict.backtesting",
     "explain": "statistician.api",

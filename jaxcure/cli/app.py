@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperCommand
 
 from jaxcure.cli.cause import cause
+from jaxcure.cli.complete import complete
 from jaxcure.cli.console import complain
 from jaxcure.cli.demo import demo
 from jaxcure.cli.explain import explain
@@ -39,7 +40,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.callback()(lambda: enable_compilation_cache())
-for command in (demo, cause, explain, forecast, run):
+for command in (demo, cause, explain, forecast, complete, run):
     app.command(cls=_Command)(command)
 
 

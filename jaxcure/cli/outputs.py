@@ -40,11 +40,16 @@ def write_each(models: Models, path: Path | None, write: Callable[["Model", Path
         note(f"wrote {target}")
 
 
+def source_of(file: Path) -> str | None:
+    """What a report says of where its data came from. A folder's name is nobody's business."""
+    return None if is_stream(file) or str(file) == "-" else file.name
+
+
 def write_reports(
     models: Models, path: Path | None, file: Path, write: Callable[..., object]
 ) -> None:
     """`write_each`, and under --by an overview at `path` itself."""
-    source = None if is_stream(file) or str(file) == "-" else file.name
+    source = source_of(file)
     write_each(models, path, partial(write, source=source))
     if path and None not in models and not is_stream(path):
         from jaxcure.report.writing import write_overview

@@ -30,7 +30,7 @@ def to_series(values: Any, default_name: str) -> pd.Series:
     if isinstance(values, pd.Series):  # a frame around it would cost more than a cheap method
         check_shape(len(values), 1)
         return typed(values.rename(str(_name_of(values, default_name))))
-    frame = _as_frame(values, default_name)
+    frame = as_frame(values, default_name)
     if frame.shape[1] != 1:
         raise InputError(f"{default_name} must be one column, but its shape is {frame.shape}")
     return typed(frame.iloc[:, 0])
@@ -41,7 +41,7 @@ def to_frame(table: Any, default_name: str = "x", labels: Columns = None) -> pd.
 
     The columns in `labels` become categorical, whatever they hold.
     """
-    frame = _as_frame(table, default_name)
+    frame = as_frame(table, default_name)
     convert = dict.fromkeys(find_columns(frame, labels), as_labels)
     arrays = {name: convert.get(name, typed)(frame[name]).array for name in frame}
     columns = pd.DataFrame(arrays, frame.index)
@@ -134,7 +134,7 @@ def _convert(column: pd.Series) -> pd.Series:
     return written.convert(decimal or ".", []).set_axis(column.index)
 
 
-def _as_frame(values: Any, name: str) -> pd.DataFrame:
+def as_frame(values: Any, name: str) -> pd.DataFrame:
     if hasattr(values, "to_pandas"):
         values = values.to_pandas()
     if isinstance(values, pd.Index):

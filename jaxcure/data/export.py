@@ -5,6 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from jaxcure.errors import InputError
+from jaxcure.files import PathLike, write_atomically
+
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 # A spreadsheet set to another list separator starts a new cell after these.
 _INNER_FORMULA = re.compile(r"([;\t\r\n])(?=[\s\"]*[=+\-@])")
@@ -18,6 +21,13 @@ def to_csv(table: pd.DataFrame, *, header: bool = True) -> str:
         if dtype.kind == "O":
             safe.isetitem(position, table.iloc[:, position].astype(object).map(as_text))
     return safe.to_csv(index=False, header=header, lineterminator="\n")
+
+
+def write_csv(table: pd.DataFrame, path: PathLike) -> None:
+    try:
+        write_atomically(path, to_csv(table).encode(errors="backslashreplace"))
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
 def as_text(cell: Any) -> Any:

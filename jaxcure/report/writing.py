@@ -37,7 +37,7 @@ def write_report(
     """Write one self-contained HTML file. A failure leaves an earlier file at `path` whole.
 
     Args:
-        result: What `explain`, `cause` or `cause_all_pairs` returned.
+        result: What `explain`, `complete`, `cause` or `cause_all_pairs` returned.
         horizon: Makes it a model's forecast report, which runs a backtest at quick effort.
         future: New inputs, as for `predict`. The report then opens with their predictions.
         level: The probability of a model's intervals.
@@ -86,13 +86,17 @@ def render_report(
         return model_page(result, horizon, future, level, source, progress)
     if horizon is not None or future is not None:
         raise InputError("only a model's report has a forecast")
+    if kind == "completion":
+        from jaxcure.report.completion_page import completion_page
+
+        return completion_page(result, source)
     from jaxcure.report.cause_page import pairs_page, verdict_page
 
     return verdict_page(result) if kind == "verdict" else pairs_page(result)
 
 
 def kind_of(result: Any) -> str:
-    """One of verdict, pairs and model."""
+    """One of verdict, pairs, model and completion."""
     if isinstance(result, Verdict):
         return "verdict"
     if isinstance(result, pd.DataFrame) and set(result) >= _PAIR_COLUMNS:
@@ -101,7 +105,11 @@ def kind_of(result: Any) -> str:
 
     if isinstance(result, Model):
         return "model"
+    from jaxcure.statistician.completion.result import Completion
+
+    if isinstance(result, Completion):
+        return "completion"
     raise InputError(
-        "a report is of what explain, cause or cause_all_pairs returned, "
+        "a report is of what explain, complete, cause or cause_all_pairs returned, "
         f"not of this {type(result).__name__}"
     )

@@ -25,10 +25,12 @@ class Curvature(NamedTuple):
         dense = len(self.gram)
         gain, own = np.sqrt(prior[:dense]), 1 / (self.counts + 1 / prior[dense:])
         pull = own[:, None] * self.cross
-        matrix = (self.gram - self.cross.T @ pull if len(own) else self.gram) * gain * gain[:, None]
+        matrix = (self.gram - self.cross.T @ pull if len(own) else self.gram) * gain
+        matrix *= gain[:, None]
         matrix.flat[:: dense + 1] += 1 + 1e-13 * matrix.diagonal()
         inverse = lapack.dtrtri(cholesky(matrix, overwrite=True).T, overwrite_c=True)[0].T
-        return Covariance(inverse * gain, pull, own)
+        inverse *= gain
+        return Covariance(inverse, pull, own)
 
 
 class Covariance(NamedTuple):

@@ -1,7 +1,7 @@
 """The terms that one variable may contribute, from the atoms of the kernel language."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -15,12 +15,23 @@ SMOOTH, CURVED, ROUGH, CYCLE = SE(0.35), Matern32(0.2), Matern12(0.5), Per(1.0, 
 SHARP_CYCLE = Per(1.0, 0.15)
 MOST_LEVELS = 200
 """Categories that get functions of their own."""
+_MOST_REMEMBERED = 512
 _NEGLIGIBLE = 1e-7
 _DISTANCES = np.linspace(0, 1.5, 31)
 
 
-def own_factors(variable: int, column: Column, rows: int) -> Iterator[tuple[str, Factor]]:
+def own_factors(variable: int, column: Column, rows: int) -> tuple[tuple[str, Factor], ...]:
     """Each with the name of its family."""
+    return _remembered(variable, column, _rank(rows))
+
+
+@lru_cache(_MOST_REMEMBERED)
+def _remembered(variable: int, column: Column, rank: int) -> tuple[tuple[str, Factor], ...]:
+    """Many regressions share a table's columns."""
+    return tuple(_own_factors(variable, column, rank))
+
+
+def _own_factors(variable: int, column: Column, rank: int) -> Iterator[tuple[str, Factor]]:
     if column.is_categorical:
         yield "line" if column.occupied <= 2 else "levels", levels(variable, column)
         return
@@ -38,11 +49,12 @@ def own_factors(variable: int, column: Column, rows: int) -> Iterator[tuple[str,
         ):
             yield "line", line(variable, column, column.positions)
         yield "smooth", curve(variable, column, SMOOTH, 6, column.positions)
-        yield "rough", curve(variable, column, ROUGH, _rank(rows), column.ranks)
+        yield "rough", curve(variable, column, ROUGH, rank, column.ranks)
     if column.occupied > 6:
         yield "curved", curve(variable, column, CURVED, 14, column.positions)
 
 
+@lru_cache(_MOST_REMEMBERED)
 def pairing_factors(variable: int, column: Column) -> list[Factor]:
     """What a variable brings to a straight, a smooth and a rough interaction."""
     if column.is_categorical:

@@ -18,7 +18,7 @@ _SETTLED = 1e-3
 _COUPLED_STEPS = 8
 _MOST_RECENTRINGS = 10
 _MANY_ROWS = 20_000
-_STEADY = 0.1
+_STEADY = 0.05
 
 
 class Normal(NamedTuple):

@@ -25,8 +25,8 @@ _PAIRS_SCORED, _PAIRS_ADDED = 20, 6
 _PAIR_HURDLE, _CROWDING = 3.5, 0.35
 """The log evidence that a pair must gain, and how that grows with the log of their number."""
 _MOST_JOINED = 64
-_UNEVEN, _EVEN = 0.7, 0.3
-"""How far the logarithms of a product's rates may differ."""
+_FREE, _UNEVEN, _EVEN = 1.5, 0.7, 0.3
+"""How far the logarithms of a product's rates may differ. Many rows can tell them apart."""
 _ROWS_FOR_BOTH = 1500
 """With fewer, a product of many variables takes the place of the pairs."""
 
@@ -40,6 +40,8 @@ class Budget(NamedTuple):
     anchors: int
     steps: int
     deadline: float = math.inf
+    families: tuple[str, ...] = tuple(START)
+    products: tuple[str, ...] = ("smooth", "rough", "even")
 
     @property
     def has_time(self) -> bool:
@@ -52,10 +54,9 @@ def main_effects(
     likelihood: AnyLikelihood,
     budget: Budget,
     variables: Collection[int],
-    families: Collection[str] = START,
 ) -> Fit:
     """Without room for every block, lines go first, and others by what they would gain."""
-    blocks = [block for block in _own_blocks(rows, variables) if block.family in families]
+    blocks = [block for block in _own_blocks(rows, variables) if block.family in budget.families]
     room = min(budget.functions / likelihood.latents**0.3, 300 + 3 * len(rows))
     optional = [b for b in blocks if isinstance(b, Effect) and b.size > 1 and not _is_plain(b)]
     is_crowded = sum(block.size for block in optional) > room
@@ -110,12 +111,13 @@ def with_products(fit: Fit, budget: Budget, variables: Collection[int]) -> Itera
         return float(functions.part(some, lambda own: variable in own).std(axis=-1).mean())
 
     ranked = sorted(((each, sway(each)) for each in variables), key=lambda item: -item[1])
-    for is_rough in (False, True):
+    spread = _UNEVEN if len(rows) <= _ROWS_FOR_BOTH else _FREE
+    for is_rough in (each == "rough" for each in budget.products if each != "even"):
         if not budget.has_time:
             return
         relevance = dict(ranked[:_MOST_JOINED])
         joint, variance, share, noise = fit_joint(
-            fit, relevance, is_rough, sample, anchors, budget.steps, _UNEVEN
+            fit, relevance, is_rough, sample, anchors, budget.steps, spread
         )
         kept = {
             block: own * (share if len(block.variables) == 1 else 1)
@@ -127,7 +129,7 @@ def with_products(fit: Fit, budget: Budget, variables: Collection[int]) -> Itera
             start = replace(start, likelihood=Student(own.variance * noise, own.freedom))
         start = start.improved(1 if isinstance(own, Student) else 2, 0)
         yield start.improved(2, int(len(rows) > sample))
-    if len(rows) <= _ROWS_FOR_BOTH and budget.has_time:
+    if "even" in budget.products and len(rows) <= _ROWS_FOR_BOTH and budget.has_time:
         # Few rows cannot tell many inputs apart, so one that treats them alike may do best.
         kept = {b: own for b, own in fit.blocks.items() if b.family in ("levels", "gaps")}
         bare, alike = fit.with_blocks(dict(kept)), dict.fromkeys(dict(ranked[:_MOST_JOINED]), 1.0)

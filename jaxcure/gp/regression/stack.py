@@ -21,7 +21,6 @@ from jaxcure.gp.regression.search import (
     with_pairs,
     with_products,
 )
-from jaxcure.gp.regression.variances import START
 
 SEARCH_ROWS = 20_000
 """Blocks are chosen and checked on this many rows, and then fitted to all."""
@@ -44,6 +43,8 @@ class Sample(NamedTuple):
     """Positions in `table`, in random order."""
     signs: Mapping[int, int]
     """Of the inputs whose effects are monotone."""
+    unused: Collection[int] = ()
+    """Inputs that take no part."""
 
     def where(self, is_kept: np.ndarray | slice) -> "Sample":
         return self._replace(own=self.own[is_kept])
@@ -51,7 +52,11 @@ class Sample(NamedTuple):
     @property
     def free(self) -> list[int]:
         """The variables that may interact. A monotone one may not."""
-        return [i for i, each in enumerate(self.table.variables) if each.input not in self.signs]
+        return [i for i in self.used if self.table.variables[i].input not in self.signs]
+
+    @property
+    def used(self) -> list[int]:
+        return [i for i, each in enumerate(self.table.variables) if each.input not in self.unused]
 
 
 class Regression:
@@ -69,13 +74,10 @@ class Regression:
         y: np.ndarray,
         likelihood: AnyLikelihood,
         budget: Budget,
-        families: Sequence[str] = tuple(START),
-        variables: Sequence[int] | None = None,
     ) -> "Regression":
         """A quick start, from the first rows. `y` is of the sample's rows."""
         rows = sample.table.take(sample.own[:SEARCH_ROWS])
-        variables = range(len(rows.variables)) if variables is None else variables
-        fit = main_effects(rows, y[..., :SEARCH_ROWS], likelihood, budget, variables, families)
+        fit = main_effects(rows, y[..., :SEARCH_ROWS], likelihood, budget, sample.used)
         return cls(sample, y, [fit])
 
     def deepened(self, budget: Budget) -> "Regression":
@@ -168,7 +170,11 @@ class Regression:
         """A missing cell could be any. Where the fit saw gaps, it has allowed for that."""
         found = np.zeros((self.likelihood.latents, len(rows)))
         for variable, (own, column) in enumerate(rows.variables):
-            if not column.shares[-1] and (is_missing := np.isnan(rows.x[:, own])).any():
+            if (
+                own not in self.sample.unused
+                and not column.shares[-1]
+                and (is_missing := np.isnan(rows.x[:, own])).any()
+            ):
                 known = self.sample.table.take(self.sample.own[:500])
                 part = self.centre.part(known, lambda variables, one=variable: one in variables)  # type: ignore[misc]
                 found += part.var(axis=-1) * is_missing

@@ -23,6 +23,7 @@ from jaxcure.report.figures.effects import (
     plot_importance,
     plot_interaction,
 )
+from jaxcure.report.figures.gaps import plot_filled, plot_gaps
 from jaxcure.report.figures.search import plot_search
 from jaxcure.report.figures.series import (
     plot_backtest,
@@ -49,8 +50,10 @@ __all__ = [
     "plot_effects",
     "plot_errors",
     "plot_evidence",
+    "plot_filled",
     "plot_fit",
     "plot_forecast",
+    "plot_gaps",
     "plot_held_out",
     "plot_importance",
     "plot_interaction",

@@ -14,6 +14,7 @@ from jaxcure.gp.outcomes.amount import Amount
 from jaxcure.gp.outcomes.classes import Class
 from jaxcure.gp.outcomes.count import Count
 from jaxcure.gp.outcomes.links import Log
+from jaxcure.gp.regression.blocks import Rows
 from jaxcure.gp.regression.search import Budget
 from jaxcure.gp.regression.stack import SEARCH_ROWS, Sample
 from jaxcure.numerics.blas import one_blas_thread
@@ -22,7 +23,7 @@ from jaxcure.statistician.outliers import wild_values
 from jaxcure.statistician.settings import Settings
 from jaxcure.statistician.tables.responses import Amounts, AnyResponse, Classes, Counts, Hurdle
 from jaxcure.statistician.tables.responses.amounts import Scale
-from jaxcure.statistician.tables.variables import identifiers, rows_of
+from jaxcure.statistician.tables.variables import cells_of, identifiers, variables_of
 
 Option = TypeVar("Option", bound=AnyResponse)
 
@@ -76,16 +77,16 @@ def fit_table(data: Observations, settings: Settings) -> tuple[AnyResponse, np.n
     )
     signs = settings.signs(data)
     unused = set(identifiers(data)) - set(settings.kept_columns(data))
+    x, used = cells_of(data), [c for c in range(len(data.axes)) if c not in unused]
+    rows = Rows(x, variables_of(data, x, used, signs))
     order = np.random.default_rng(settings.seed).permutation(len(data))
-    task = Task(
-        Sample(rows_of(data, unused, signs), order, signs), data.y, data.noise, settings, budget
-    )
+    task = Task(Sample(rows, order, signs), data.y, data.noise, settings, budget)
     with one_blas_thread():
-        start, wild = _start(task, outcome), np.zeros(0, int)
+        start, wild = start_response(task, outcome), np.zeros(0, int)
         if settings.finds_outliers and isinstance(start, Amounts):
             wild = order[_outliers(start, task)]
         while len(wild):  # interactions may explain what main effects could not
-            found = _start(task.where(~np.isin(order, wild)), outcome).deepened(budget)
+            found = start_response(task.where(~np.isin(order, wild)), outcome).deepened(budget)
             below, at_most = found.at(task.sample.table.take(wild)).span(data.y[wild])
             if (is_gross := np.minimum(at_most, 1 - below) < _RAREST / len(order)).all():
                 return found, np.sort(wild), not budget.has_time
@@ -93,7 +94,7 @@ def fit_table(data: Observations, settings: Settings) -> tuple[AnyResponse, np.n
         return start.deepened(budget), wild, not budget.has_time
 
 
-def _start(task: Task, outcome: Outcome) -> AnyResponse:
+def start_response(task: Task, outcome: Outcome) -> AnyResponse:
     if isinstance(outcome, Class):
         return Classes.start(task.sample, np.unique(task.y, return_inverse=True)[1], task.budget)
     if isinstance(outcome, Count) and not task.known.any():
@@ -105,6 +106,21 @@ def _start(task: Task, outcome: Outcome) -> AnyResponse:
             Hurdle(Classes.start(task.sample, 1.0 * (task.y > 0), task.budget), positive)
         )
     return _best(options, task)
+
+
+def restart(like: AnyResponse, task: Task) -> AnyResponse:
+    """A quick fit of the same kind of response."""
+    if isinstance(like, Classes):
+        return Classes.start(task.sample, task.y, task.budget)
+    if isinstance(like, Counts):
+        return Counts.start(task.sample, task.y, task.budget, like.least, like.upper)
+    if isinstance(like, Hurdle):
+        positive = restart(like.positive, task.where(task.own > 0))
+        assert isinstance(positive, Amounts | Counts)
+        return Hurdle(Classes.start(task.sample, 1.0 * (task.y > 0), task.budget), positive)
+    scale = Scale.of(task.own, like.outcome, like.link, like.scale.unit)
+    freedom = like.noise.freedom if like.is_robust else None
+    return Amounts.start(task.sample, task.y, task.known, scale, task.budget, freedom)
 
 
 def _counts(task: Task, outcome: Count) -> AnyResponse:

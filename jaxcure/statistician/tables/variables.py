@@ -1,13 +1,14 @@
 """A table's inputs as the variables of a regression."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from jaxcure.gp.regression.blocks import Rows, Variable
+from jaxcure.gp.regression.blocks import Variable
 from jaxcure.gp.regression.columns import Column
+from jaxcure.statistician.describe.curves import known_values
 from jaxcure.statistician.inputs.axes import Categories, Numbers
 from jaxcure.statistician.inputs.inputs import Inputs
 from jaxcure.statistician.inputs.observations import Observations
@@ -24,12 +25,10 @@ def cells_of(data: Inputs) -> np.ndarray:
     return np.where(data.missing | (is_category & (data.x == Categories.fill)), np.nan, data.x)
 
 
-def rows_of(data: Inputs, without: Collection[int], monotone: Collection[int]) -> Rows:
-    x = cells_of(data)
-    used = [column for column in range(len(data.axes)) if column not in without]
-    return Rows(
-        x, [Variable(c, own) for c in used for own in _columns(data, c, x[:, c], c in monotone)]
-    )
+def variables_of(
+    data: Inputs, x: np.ndarray, used: Iterable[int], monotone: Collection[int]
+) -> list[Variable]:
+    return [Variable(c, own) for c in used for own in _columns(data, c, x[:, c], c in monotone)]
 
 
 def _columns(data: Inputs, column: int, values: np.ndarray, is_monotone: bool) -> Iterator[Column]:
@@ -48,12 +47,12 @@ def identifiers(data: Inputs) -> list[int]:
     """Inputs that name a row: labels that do not repeat, or such numbers under such a name."""
 
     def is_identifier(column: int) -> bool:
-        axis, values = data.axes[column], data.x[:, column]
+        axis, values = data.axes[column], known_values(data, column)
         is_numbering = (
             isinstance(axis, Numbers) and _ID.search(axis.name) and not (values % 1).any()
         )
         is_named = isinstance(axis, Categories) or (is_numbering and len(data.axes) > 1)
-        return bool(is_named) and len(np.unique(values)) >= _NEARLY_ALL * len(values)
+        return bool(is_named) and len(np.unique(values)) >= max(_NEARLY_ALL * len(values), 3)
 
     return list(filter(is_identifier, range(len(data.axes))))
 

@@ -83,9 +83,8 @@ class View:
         if not isinstance(response, Classes):
             return error_scores(self.data, self.held_out[0])
         codes, sample = self.model.targets[self._rows].astype(int), response.odds.sample
-        lines = Classes.start(
-            sample, self.model.targets, BUDGETS["quick"], families=("line", "levels")
-        )
+        budget = BUDGETS["quick"]._replace(families=("line", "levels"))
+        lines = Classes.start(sample, self.model.targets, budget)
         shares = np.bincount(codes, minlength=len(self.model.classes)) / len(codes)
         rivals = {"This model": response, "Logistic regression": lines}
         tables = {name: each.left_out(self._rows).table for name, each in rivals.items()}  # type: ignore[attr-defined]

@@ -39,8 +39,8 @@ class Scale(msgspec.Struct, frozen=True):
     width: float = 1.0
 
     @classmethod
-    def of(cls, y: np.ndarray, outcome: Outcome, link: Link) -> Self:
-        unit, values = outcome.unit(y), tuple(map(float, astuple(link)))
+    def of(cls, y: np.ndarray, outcome: Outcome, link: Link, unit: float | None = None) -> Self:
+        unit, values = unit or outcome.unit(y), tuple(map(float, astuple(link)))
         z = link.apply(y / unit)
         width = float(z.std()) or 1e-6
         ends = float(outcome.lower), float(outcome.upper)

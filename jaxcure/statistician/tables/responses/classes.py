@@ -12,7 +12,6 @@ from jaxcure.gp.outcomes.links import Link, Logit
 from jaxcure.gp.regression.laplace import Normal
 from jaxcure.gp.regression.search import Budget
 from jaxcure.gp.regression.stack import Regression, Sample
-from jaxcure.gp.regression.variances import START
 from jaxcure.statistician.tables.responses.response import Response
 
 _ROWS_AT_ONCE = 4096
@@ -22,13 +21,11 @@ class Classes(Response, frozen=True, eq=False, tag="classes"):
     odds: Regression
 
     @classmethod
-    def start(
-        cls, sample: Sample, y: np.ndarray, budget: Budget, families: Sequence[str] = tuple(START)
-    ) -> Self:
+    def start(cls, sample: Sample, y: np.ndarray, budget: Budget) -> Self:
         """`y` numbers the classes from 0, for every row of the table."""
         count = int(y.max()) + 1
         likelihood = Binary() if count == 2 else Softmax(count)
-        return cls(Regression.additive(sample, y[sample.own], likelihood, budget, families))
+        return cls(Regression.additive(sample, y[sample.own], likelihood, budget))
 
     @property
     def locations(self) -> tuple[Regression, ...]:

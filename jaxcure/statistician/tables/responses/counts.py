@@ -16,6 +16,7 @@ from jaxcure.gp.regression.search import Budget
 from jaxcure.gp.regression.stack import Regression, Sample
 from jaxcure.statistician.tables.responses.response import Response
 
+_MOST_ADDED = 300
 _LARGEST_DOUBT = 3.0
 """In the log of the rate. A moment-matched law with more would put nearly all its mass at zero."""
 
@@ -84,12 +85,24 @@ class Dispersed(NamedTuple):
         return self.least + self.rate
 
     def quantiles(self, probabilities: np.ndarray) -> np.ndarray:
-        from scipy.stats import nbinom  # slow to load
+        """By adding up the masses, each from the one before. Large counts are left to SciPy."""
+        wanted, rate, dispersion = np.broadcast_arrays(probabilities, self.rate, self.dispersion)
+        size, odds, left = 1 / dispersion.ravel(), (dispersion * rate).ravel(), wanted.ravel()
+        counts, is_small = np.full(left.size, np.nan), rate.ravel() < _MOST_ADDED / 3
+        open_, mass = np.flatnonzero(is_small), np.exp(-size * np.log1p(odds))[is_small]
+        left = left[is_small]
+        for count in range(_MOST_ADDED):
+            is_beyond = left > mass
+            counts[open_[~is_beyond]] = count
+            open_, left = open_[is_beyond], (left - mass)[is_beyond]
+            mass = mass[is_beyond] * (count + size[open_]) / (count + 1) / (1 + 1 / odds[open_])
+            if not len(open_):
+                break
+        if (rest := np.isnan(counts)).any():
+            from scipy.stats import nbinom  # slow to load
 
-        counts = nbinom.ppf(
-            probabilities, 1 / self.dispersion, 1 / (1 + self.dispersion * self.rate)
-        )
-        return np.clip(self.least + counts, self.least, self.upper)
+            counts[rest] = nbinom.ppf(wanted.ravel()[rest], size[rest], 1 / (1 + odds[rest]))
+        return np.clip(self.least + counts.reshape(wanted.shape), self.least, self.upper)
 
     def span(self, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         size, chance = 1 / self.dispersion, 1 / (1 + self.dispersion * self.rate)

@@ -38,8 +38,12 @@ class Noise(msgspec.Struct, frozen=True, eq=False):
         sample = centre.sample.where(slice(SEARCH_ROWS))
         mean, variance = centre.left_out(sample.own)
         errors, variance = centre.y[0, :SEARCH_ROWS] - mean[0], variance[0] + known[sample.own]
-        y, plain = np.array([errors, variance]), sample._replace(signs={})
-        found = Regression.additive(plain, y, Spread(), budget, _FAMILIES, sample.free)
+        y, plain = (
+            np.array([errors, variance]),
+            sample._replace(signs={}, unused={*sample.unused, *sample.signs}),
+        )
+        families = tuple(each for each in _FAMILIES if each in budget.families)
+        found = Regression.additive(plain, y, Spread(), budget._replace(families=families))
         fitted = found.fits[0].values
         limits = float(fitted.min() - _ROOM), float(fitted.max() + _ROOM)
         spreads = np.sqrt(Spread.noise(found.left_out(sample.own).mean.clip(*limits)) + variance)
