@@ -114,7 +114,7 @@ METHODS = {
 def trial(
     make: Callable[[], Case], method: Callable[[pd.DataFrame], Any], rows: int
 ) -> list[float]:
-    """The error, CPU seconds, and for jaxcure the coverage of the intervals and the surprises' share."""
+    """The error, CPU seconds and, for jaxcure, the coverage and the share of surprises."""
     case = make()
     kept = np.sort(np.random.default_rng(0).permutation(len(case.truth))[:rows])
     case = case._replace(

@@ -38,7 +38,7 @@ def slope_is_covered(seed: int) -> bool:
 
 
 def planted(make: Callable) -> list[int]:
-    """Tenfold errors in 1% of the cells of columns with an R² over 0.8: planted, found, false, cells."""
+    """Tenfold errors in 1% of the cells of columns with an R² over 0.8."""
     table, rng = make().truth[:600], np.random.default_rng(0)
     explained = jaxcure.complete(table).columns["explained"]
     columns = [

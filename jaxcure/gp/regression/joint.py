@@ -100,8 +100,8 @@ def fit_joint(
 ) -> tuple[Joint, float, float, float]:
     """The product that best adds to a fit's main effects, its variance, and a factor on theirs.
 
-    The evidence is that of Laplace's normal stand-ins for the first `sample` rows. `spread` is that of
-    the prior of a log rate, about the others'.
+    The evidence is that of Laplace's normal stand-ins for the first `sample` rows.
+    `spread` is that of the prior of a log rate, about the others'.
     """
     rows, used = fit.design.rows, tuple(relevance)
     points = places(rows.take(slice(max(sample, 4 * anchors))), used, is_rough)

@@ -100,7 +100,7 @@ def with_pairs(fit: Fit, budget: Budget, variables: Collection[int]) -> Fit:
 
 
 def with_products(fit: Fit, budget: Budget, variables: Collection[int]) -> Iterator[Fit]:
-    """The fit with a smooth product of the variables, and with a rough one. Then a product alone."""
+    """The fit with a smooth product of the variables, with a rough one, and a product alone."""
     rows, shrink = fit.design.rows, len(fit.weights) ** (1 / 3)
     sample, anchors = round(budget.sample / shrink), round(budget.anchors / shrink)
     if len(variables) < 2 or not sample:

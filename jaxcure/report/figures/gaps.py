@@ -45,7 +45,7 @@ def plot_gaps(completion: "Completion", ax: Axes | None = None) -> Axes:
 
 
 def plot_filled(completion: "Completion", column: int | str, ax: Axes | None = None) -> Axes:
-    """A column's filled values beside its known ones: over time if there is one, or else as shares."""
+    """A column's filled values beside its known ones: over any time axis, or else as shares."""
     ax, sheet = draw.canvas(ax), completion.sheet
     column = sheet.inputs.column_of(column)
     field, values = sheet.fields[column], completion.fills.value[:, column]

@@ -121,7 +121,7 @@ class Conditional:
         return self.response.left_out(self.target.own)
 
     def rows(self, x: np.ndarray, rows: np.ndarray) -> Rows:
-        """`x` is (..., rows, columns): one or more ways in which these rows of the table could be."""
+        """`x` is (..., rows, columns): one or more ways in which these rows could be."""
         extra = np.broadcast_to(
             self.target.extra.x[rows], (*x.shape[:-1], self.target.extra.x.shape[1])
         )

@@ -69,8 +69,8 @@ class Sheet:
             or typed.size > MAX_CELLS
         ):
             raise InputError(
-                f"a table to complete has {FEWEST_ROWS} to {MAX_MODEL_ROWS:,} rows, at most {MAX_INPUTS} "
-                f"columns and {MAX_CELLS:,} cells, but this has {rows:,} rows and {width:,} columns"
+                f"a table to complete has {FEWEST_ROWS} to {MAX_MODEL_ROWS:,} rows, and at most "
+                f"{MAX_INPUTS} columns and {MAX_CELLS:,} cells, but this is {rows:,} by {width:,}"
             )
         for name in typed.select_dtypes(float):
             refuse_missing_codes(typed[name])

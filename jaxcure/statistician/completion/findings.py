@@ -9,7 +9,8 @@ from jaxcure.gp.regression.blocks import Rows
 from jaxcure.gp.regression.search import Budget
 from jaxcure.statistician.completion.conditionals import Conditional
 from jaxcure.statistician.completion.fields import Sheet
-from jaxcure.statistician.inputs.axes import listed, significant
+from jaxcure.statistician.describe.voice import distance_words
+from jaxcure.statistician.inputs.axes import listed
 from jaxcure.statistician.tables.responses import Classes
 from jaxcure.statistician.tables.responses.classes import Chances
 from jaxcure.statistician.tables.selection import sure_terms
@@ -60,11 +61,13 @@ def finding_of(sheet: Sheet, conditional: Conditional, budget: Budget) -> Findin
     else:
         truth, predicted = y[None], left_out.mean()[None]
         error = float(np.abs(truth - predicted).mean())
-        quality = f"hidden cells are missed by {target.field.axis.distance(float(significant(error, 2).replace(',', '')))} on average"
+        miss = distance_words(target.field.axis, float(f"{error:.2g}"))
+        quality = f"hidden cells are missed by {miss} on average"
     explained = float(1 - np.mean((truth - predicted) ** 2) / (truth.var(axis=1).mean() or 1))
     predictors = _predictors(conditional, names) if explained >= _NOTHING else ()
     text = (
-        f"{name} is predicted by {listed(predictors)}: {quality}, and {min(explained, 0.99 + (explained > 0.9999) / 100):.0%} of its variation is explained."
+        f"{name} is predicted by {listed(predictors)}: {quality}, and "
+        f"{int(100 * explained + 0.01)}% of its variation is explained."
         if predictors
         else f"Nothing predicts {name}, so any gaps get its usual value, and all of its doubt."
     )

@@ -54,7 +54,7 @@ class Timeline:
     ) -> tuple[np.ndarray, list[bool]]:
         """(rows, features), and whether each is a category. No row sees its own value.
 
-        A known row looks as far as a missing one must, or the model would trust neighbours too much.
+        A known row looks as far as a missing one must, lest neighbours be trusted too much.
         """
         values, times = sheet.x[self.order, column], sheet.x[self.order, self.time]
         known, place = np.flatnonzero(~np.isnan(values)), np.arange(len(values))

@@ -18,7 +18,7 @@ _MOST_ROWS = 4000
 
 
 class Relation(NamedTuple):
-    """Σ weight · f(column) = constant. The first has weight −1, and f is the logarithm or nothing."""
+    """Σ weight · f(column) = constant. The first, the total, has weight −1. f may be log."""
 
     columns: list[int]
     weights: np.ndarray
@@ -68,7 +68,7 @@ class Relation(NamedTuple):
 
 
 def find_relations(sheet: Sheet, guesses: np.ndarray, rng: np.random.Generator) -> list[Relation]:
-    """`guesses` fill the gaps well enough to suggest columns. Only known cells confirm a relation."""
+    """`guesses` fill the gaps to suggest columns. Only known cells confirm a relation."""
     rows = rng.permutation(len(sheet.x))[:_MOST_ROWS]
     x, guesses = sheet.x[rows], guesses[rows]
     free = [c for c in sheet.modelled if isinstance(sheet.fields[c].axis, Numbers)]

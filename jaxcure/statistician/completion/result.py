@@ -125,7 +125,10 @@ class Completion:
         if not missing:
             return "No cell is missing."
         share = f"{missing / self.sheet.x.size:.1%}"
-        return f"{missing:,} of the {self.sheet.x.size:,} cells ({share}) were missing, and {'all' if filled == missing else f'{filled:,}'} are now filled."
+        return (
+            f"{missing:,} of the {self.sheet.x.size:,} cells ({share}) were missing, and "
+            f"{'all' if filled == missing else f'{filled:,}'} are now filled."
+        )
 
     def surprise_texts(self, most: int) -> list[str]:
         """Rows count from 1."""
@@ -138,13 +141,14 @@ class Completion:
             actual, usual = map(as_written, self._cells(column, values))
             about = "" if field.is_class else "about "
             texts.append(
-                f"{field.axis.name} is {actual} in row {row + 1:,}, where {about}{usual} was expected."
+                f"{field.axis.name} is {actual} in row {row + 1:,}, "
+                f"where {about}{usual} was expected."
             )
         return texts
 
     @property
     def exported(self) -> pd.DataFrame:
-        """`table` for a file: whole numbers have no decimal point, and joined dates are not added."""
+        """`table` for a file: whole numbers without a point, and no date that the reader joined."""
         table = self.table.iloc[:, : -1 if self.original.attrs.get("date_parts") else None].copy()
         for position, (_, cells) in enumerate(table.items()):
             if (

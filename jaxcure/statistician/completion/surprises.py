@@ -69,7 +69,7 @@ def _among(
 ) -> list[Surprise]:
     """Far out, and either by a slipped decimal point or sign, or absurdly so.
 
-    Until such cells are left out they lengthen the model's tails, so only the final test uses those.
+    Until such cells are left out they lengthen the model's tails, which only the final test uses.
     """
     target = conditional.target
     y = target.y[rows]

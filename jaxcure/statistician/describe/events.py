@@ -57,8 +57,8 @@ def possible_change(story: Story, change: Change) -> str:
     what = ("rise" if change.size > 0 else "drop") + f" of about {story.size(change.size)}"
     return (
         f"There may also have been a {what if change.kind == 'step' else 'change of slope'} around "
-        f"{story.when(change.place, is_edge=True)} ({_probability(change)}); the description takes it for "
-        "part of the ordinary ups and downs."
+        f"{story.when(change.place, is_edge=True)} ({_probability(change)}); "
+        "the description takes it for part of the ordinary ups and downs."
     )
 
 
@@ -79,7 +79,8 @@ def _of_change(story: Story, change: Change) -> str:
     if change.kind == "step":
         middle = curve.estimate[[0, 2]].mean()
         before, after = story.levels(middle - change.size / 2, middle + change.size / 2)
-        return f"{name} {story.moved(change.size, 'jumped', 'dropped')} around {when}, from {before} to {after}."
+        moved = story.moved(change.size, "jumped", "dropped")
+        return f"{name} {moved} around {when}, from {before} to {after}."
     slopes = np.diff(curve.estimate) / np.diff([start, change.place, end])
     is_clear = [
         curve.sureness(i, i + 1) >= SURE and abs(slopes[i]) > 0.1 * np.abs(slopes).max()
@@ -106,7 +107,7 @@ def _doubt(story: Story, change: Change) -> str:
     dates = f"It came between {first} and {last}" if first != last else "Its date is clear"
     if change.probability >= _SETTLED:
         return f"{dates} ({_probability(change)} that it is real)."
-    return f"{dates}, if it is real ({_probability(change)}); otherwise the series just wandered there."
+    return f"{dates}, if it is real ({_probability(change)}); if not, it just wandered there."
 
 
 def _probability(change: Change) -> str:
@@ -133,13 +134,15 @@ def _of_gate(story: Story, group: Group, edge: float) -> str | None:
     old, new = (fit[side] for side in sides)
     if group.role != "walk" and abs(new.mean() - old.mean()) > 3 * max(old.std(), new.std()):
         before, after = story.levels(old.mean(), new.mean())
-        return f"{name} {story.moved(new.mean() - old.mean())} around {when}, from {before} to {after}."
+        moved = story.moved(new.mean() - old.mean())
+        return f"{name} {moved} around {when}, from {before} to {after}."
     noisy = story.fit([term for term in story.fits if term.kind != "cycle"])
     moves = [
         np.abs(np.diff((noisy if group.role == "walk" else fit)[side])).mean() for side in sides
     ]
     if max(moves) > _MARKED_MOVES * min(moves):
-        return f"{name} became {'more changeable' if moves[1] > moves[0] else 'steadier'} around {when}."
+        how = "more changeable" if moves[1] > moves[0] else "steadier"
+        return f"{name} became {how} around {when}."
     return None
 
 
@@ -166,25 +169,29 @@ def noise_words(story: Story, group: Group) -> tuple[str, list[float]]:
     ):
         return (
             f"Random noise that is larger where {story.member.data.y_name} is higher"
-            f"{', as it is in counts' * is_count}: from {story.size(low)} to {story.size(high)} either way."
+            f"{', as it is in counts' * is_count}: "
+            f"from {story.size(low)} to {story.size(high)} either way."
         ), []
     if not edges:
         first, last = spread[[0, -1]]
         if low < min(first, last) / _MARKED_RATIO:
             return (
-                f"Random noise of up to {story.size(high)} either way, smallest around {story.when(story.x[spread.argmin()])}.",
+                f"Random noise of up to {story.size(high)} either way, "
+                f"smallest around {story.when(story.x[spread.argmin()])}.",
                 [],
             )
         verb = "grows" if last > first else "shrinks"
         return (
-            f"Random noise that {verb} from about {story.size(first)} to {story.size(last)} either way.",
+            f"Random noise that {verb} "
+            f"from about {story.size(first)} to {story.size(last)} either way.",
             [],
         )
     sizes = [float(np.median(part)) for part in np.split(spread, story.x.searchsorted(edges))]
     moves = [
         (
             edge,
-            f"{'grew' if new > old else 'shrank'} to {story.size(new)} around {story.when(edge, is_edge=True)}",
+            f"{'grew' if new > old else 'shrank'} to {story.size(new)} "
+            f"around {story.when(edge, is_edge=True)}",
         )
         for edge, old, new in zip(edges, sizes, sizes[1:], strict=False)
         if max(old, new) > _MARKED_RATIO * min(old, new)

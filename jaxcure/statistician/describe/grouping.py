@@ -37,7 +37,7 @@ def grouped(
     error: float,
     has_shape: Callable[[list[Term]], bool],
 ) -> list[Group]:
-    """`error` is a typical one-step error. `has_shape` says whether some terms surely rise or fall."""
+    """`error` is a one-step error. `has_shape` says whether some terms surely rise or fall."""
     roles: dict[str, list[Term]] = {}
     for term, fit in fits.items():
         is_minor = fit.std() < _MINOR * error and fit.var() < _NEXT_TO_NOTHING * z.var()

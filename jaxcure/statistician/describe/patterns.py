@@ -1,6 +1,7 @@
 """A series' cycles, trend and wandering in plain English."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -33,10 +34,12 @@ def cycle_words(story: Story, group: Group) -> Iterator[str]:
     )
     low, high = np.quantile(fit[rows], [0.01, 0.99])
     if turns < _FEW_TURNS:
-        yield f"There may be {name}, but the data covers it only {turns:.1f} times, too few to be sure."
+        yield f"There may be {name}, but the data covers it only {turns:.1f} times,"
+        yield "too few to be sure."
     else:
         yield f"{name[0].upper()}{name[1:]}{_timing(story, group, period, rows)}."
-    yield f"Its peaks are about {story.gap(_height(story, fit, rows, period) or high - low)} its troughs."
+    height = _height(story, fit, rows, period) or high - low
+    yield f"Its peaks are about {story.gap(height)} its troughs."
     for edge, old, new in zip(edges, sizes, sizes[1:], strict=False):
         how = "began" if old < new / 3 else "stopped" if new < old / 3 else "changed its shape"
         yield f"It {how} around {story.when(edge, is_edge=True)}."
@@ -85,7 +88,8 @@ def trend_words(story: Story, group: Group, is_alone: bool) -> Iterator[str]:
         yield "A trend with no clear direction."
     elif all(term.kind == "trend" and len(term.all(Lin)) == 1 for term in group.terms):
         manner = "steadily" if story.member.link.is_multiplicative else "linearly"
-        yield f"A {manner} {direction} trend, {verb} by about {story.rate(net / story.span)}{f': {ends}' * is_alone}."
+        amount = f"{story.rate(net / story.span)}{f': {ends}' * is_alone}"
+        yield f"A {manner} {direction} trend, {verb} by about {amount}."
     elif len(turns) == 2:
         amount = f": {ends}" if is_alone else f", which {story.moved(net)} in all"
         yield f"{'An' if net > 0 else 'A'} {direction} trend{_pace(story, own)}{amount}."
@@ -100,12 +104,14 @@ def trend_words(story: Story, group: Group, is_alone: bool) -> Iterator[str]:
                 if not is_alone
                 else f" around {story.when(x[b])}"
             )
-            for a, b in zip(turns, turns[1:], strict=False)
+            for a, b in pairwise(turns)
         ]
         start = f" starts at {levels[turns[0]]}," if is_alone else ""
         yield f"A trend that{start} {', then '.join(legs)}."
     else:
-        yield f"Slow swings of about {story.size(2 * own.estimate.std())}, highest around {story.when(x[z.argmax()])} and lowest around {story.when(x[z.argmin()])}."
+        high, low = (story.when(x[each]) for each in (z.argmax(), z.argmin()))
+        yield f"Slow swings of about {story.size(2 * own.estimate.std())},"
+        yield f"highest around {high} and lowest around {low}."
 
 
 def _pace(story: Story, curve: Curve) -> str:
@@ -137,7 +143,9 @@ def walk_words(story: Story, group: Group, has_trend: bool) -> Iterator[str]:
         yield "A random walk on top of the trend, which is unpredictable."
     else:
         yield "A random walk: it wanders unpredictably, and need not return to any level."
-    yield f"It typically moves by {story.size(float(np.median(squares.clip(0))) ** 0.5)} from one row to the next{'' if has_trend else ', with no clear drift'}."
+    move = story.size(float(np.median(squares.clip(0))) ** 0.5)
+    drift = "" if has_trend else ", with no clear drift"
+    yield f"It typically moves by {move} from one row to the next{drift}."
 
 
 def swings_words(story: Story, group: Group) -> Iterator[str]:

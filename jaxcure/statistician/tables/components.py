@@ -193,7 +193,9 @@ def _level_and_noise(model: "TableModel", unexplained: float) -> Iterator[Compon
     error = float(np.abs(model.view.target - model.view.held_out).mean())
     if isinstance(response, Classes):
         right = model.view.confusion.to_numpy().trace() / len(model.view.data)
-        text = f"The rest is chance: the likeliest class is right for {int(100 * right)}% of unseen rows."
+        text = (
+            f"The rest is chance: the likeliest class is right for {int(100 * right)}% of new rows."
+        )
     else:
         text = f"The rest is noise: predictions miss by {significant(error, 2)} on average."
     amounts = response.positive if isinstance(response, Hurdle) else response
