@@ -1,16 +1,17 @@
 """`cause` and `cause_many`: from columns to verdicts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from jaxcure.causal import auto
 from jaxcure.causal.judge import judge
 from jaxcure.causal.methods.registry import Scorer, check_method, name_of
 from jaxcure.causal.pair import MOST_ROWS, prepare
 from jaxcure.causal.settings import Settings, resolve_settings
+from jaxcure.causal.study import Rows, Study
 from jaxcure.causal.verdict import Verdict
+from jaxcure.data.reading.cells import quoted
 from jaxcure.errors import InputError
 from jaxcure.progress import Progress, silent
 
@@ -21,30 +22,42 @@ def cause(
     method: str | Scorer = "auto",
     seed: int = 0,
     *,
+    given: Any = None,
+    cluster: Any = None,
+    rows: Rows = "auto",
+    others: Any = None,
     preset: str | None = None,
     progress: Progress = silent,
     **settings: Any,
 ) -> Verdict:
-    """Decide whether x causes y or y causes x.
+    """Decide whether x causes y, y causes x, or neither.
+
+    `given` is one column or several to adjust for. `cluster` labels the rows that belong together.
+    `rows` says that they are "independent" or a "series", where their order should not decide.
+    Each column of the table `others` is tried as an explanation of the link.
 
     `method` is one of `METHODS`, or a function of two arrays that is larger when its first is the
     cause. With "cure", `preset` is "paper" or "paper-simulation", and `settings` are the fields of
     `jaxcure.causal.cure.Settings`. Rows with a missing value are dropped.
     """
-    return cause_many([(x, y)], method, seed, preset=preset, progress=progress, **settings)[0]
+    question = x, y, {"given": given, "cluster": cluster, "others": others}
+    options = {"rows": rows, "preset": preset, "progress": progress, **settings}
+    return cause_many([question], method, seed, **options)[0]
 
 
 def cause_many(
-    pairs: Iterable[tuple[Any, Any]],
+    pairs: Iterable[tuple[Any, ...]],
     method: str | Scorer = "auto",
     seed: int | Sequence[int] = 0,
     *,
+    rows: Rows = "auto",
     preset: str | None = None,
     progress: Progress = silent,
     **settings: Any,
 ) -> list[Verdict]:
     """`cause` for each `(x, y)`, in batches. `seed` is one for all pairs, or one for each.
 
+    A third item, `(x, y, {"given": ...})`, holds that pair's `given`, `cluster` or `others`.
     Every pair is checked before any is scored, and gets the same verdict as it would alone.
     """
     chosen = settings_for(method, preset, settings)
@@ -55,9 +68,10 @@ def cause_many(
     prepared = []
     for position, (columns, own_seed) in enumerate(zip(given, seeds, strict=True)):
         try:
-            if not (isinstance(columns, Sequence | np.ndarray) and len(columns) == 2):
-                raise InputError("each pair must be a tuple (x, y)")
-            prepared.append(prepare(*columns, seed=own_seed, most_rows=rows_needed(chosen)))
+            x, y, context = _unpacked(columns)
+            prepared.append(prepare(x, y, own_seed, rows_needed(chosen), rows=rows, **context))
+            if method != "auto":
+                _refuse_labels(prepared[-1].study, name_of(method))
         except InputError as error:
             if len(given) == 1:
                 raise
@@ -65,15 +79,32 @@ def cause_many(
     return list(judge(prepared, len(prepared), method, chosen, progress))
 
 
+def _unpacked(question: Any) -> tuple[Any, Any, Mapping[str, Any]]:
+    if isinstance(question, Sequence | np.ndarray) and len(question) in (2, 3):
+        x, y, context = (*question, {})[:3]
+        if isinstance(context, Mapping) and set(context) <= {"given", "cluster", "others"}:
+            return x, y, context
+    raise InputError("each pair must be a tuple (x, y), with any given, cluster or others in a dict")
+
+
+def _refuse_labels(study: Study, method: str) -> None:
+    for column in (study.x, study.y):
+        if column.labels:
+            raise InputError(
+                f"column {quoted(column.name)} holds text such as {quoted(column.labels[0])}; "
+                f"method {method} needs numbers, and only the default takes categories"
+            )
+
+
 def settings_for(method: str | Scorer, preset: str | None, changes: dict) -> Settings | None:
-    """Check the choice of method, and return the settings of CURE if it takes part."""
+    """Check the choice of method, and return the settings of CURE if it is the one."""
     check_method(method)
     if method == "cure":
         return resolve_settings(preset, changes)
     if preset is not None or changes:
         name = next(iter(changes), "preset")
         raise InputError(f"{name} is not a setting of method {name_of(method)}; only cure has any")
-    return auto.CURE_SETTINGS if method == "auto" else None
+    return None
 
 
 def rows_needed(settings: Settings | None) -> int:

@@ -1,35 +1,34 @@
-"""The default verdict: a weighted vote of a few methods, and the rules for declining to answer."""
+"""The default verdict: the odds of three outcomes, and the rules for declining to name one."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from jaxcure.causal.checks import Checks, obstacle
-from jaxcure.causal.settings import Settings
+import numpy as np
+from scipy.special import softmax
+
+from jaxcure.causal.checks import GAUSSIAN_LEVEL, Findings
+from jaxcure.causal.methods.learned.classifiers import shape_votes
+from jaxcure.causal.pair import Pair
 from jaxcure.causal.verdict import Evidence
 
+REVISION = 2
+"""Part of a stored run's key, so that verdicts of an earlier model are not reused."""
 
-class Vote(NamedTuple):
-    """A score adds weight · tanh(score / scale) to the log odds, so none drowns the rest."""
-
-    weight: float
-    scale: float
-
-
-# Printed by `python -m benchmarks.fit_auto`.
-VOTES = {
-    "learned": Vote(3.16, 12.0),
-    "cure": Vote(0.05, 1.9),
-    "location-scale": Vote(0.55, 0.17),
-    "reci": Vote(0.36, 0.55),
-}
-SURE_ENOUGH = 0.63
-
-CURE_SETTINGS = Settings(sweeps=1000, burn_in=500, draws=20, repetitions=2)
+SURE_ENOUGH = 0.62
+"""Printed by `python -m benchmarks.fit_auto`, as are the outcomes of real pairs with a lead."""
+_AFTER_A_LEAD = np.array([0.8, 0.1, 0.1])
+_AFTER_EQUAL_GROUPS = np.array([0.9, 0.05, 0.05])
+"""Assumed: most such groups are treatments, but some are cases and controls, or quantiles."""
+_NEITHER_ONCE_EXPLAINED = 0.6
+"""No more, because the column that explains a link may lie on the way from cause to effect."""
+_UNINFORMED = np.full(3, 1 / 3)
 
 # A pair that fails a check keeps its lean, with a probability near one half.
 DISCOUNT = 0.1
+
+Votes = Mapping[str, np.ndarray]
+"""What each source of evidence adds to the logits of x->y, y->x and neither."""
 
 
 class Combined(NamedTuple):
@@ -37,33 +36,76 @@ class Combined(NamedTuple):
     log_odds: float
     reason: str
     evidence: tuple[Evidence, ...]
+    neither: float
 
 
-def combine(evidence: Sequence[Evidence], checks: Checks) -> Combined:
+def combine(findings: Findings, read_shape: Callable[[Pair], Votes] = shape_votes) -> Combined:
     """Add up the votes, and say whether they settle the question."""
-    failed = obstacle(checks)
-    votes = [(DISCOUNT if failed else 1) * vote(piece) for piece in evidence]
-    counted = tuple(
-        replace(piece, log_odds=own) for piece, own in zip(evidence, votes, strict=True)
+    votes = votes_on(findings, read_shape)
+    logits = sum(votes.values(), np.zeros(3))
+    neither = float(softmax(logits)[2])
+    is_explained = bool(findings.third_columns) and not findings.is_set(int(logits[1] > logits[0]))
+    failed = None if findings.lag else findings.obstacle()
+    if is_explained:
+        failed, neither = str(findings.third_columns[0]), max(neither, _NEITHER_ONCE_EXPLAINED)
+    elif not findings.dependent:  # the odds of an arrow shrink as the lean does
+        neither = neither / (neither + DISCOUNT * (1 - neither))
+
+    shrink = DISCOUNT if failed else 1.0
+    evidence = tuple(
+        Evidence(name, lean, {"neither": float(own[2] - own[:2].mean())}, shrink * lean)
+        for name, own in votes.items()
+        if (lean := float(own[0] - own[1]))
     )
-    total = math.fsum(votes)
-    agreeing = sum(own * total > 0 for own in votes)
-    decided = not failed and probability(abs(total)) >= SURE_ENOUGH
-    if failed:
-        reason = failed
-    elif decided:
-        reason = f"The columns are dependent, and {agreeing} of {len(votes)} methods lean this way."
-    elif abs(total) < sum(map(abs, votes)) / 2:
-        reason = "The evidence is split: the methods lean in opposite directions."
-    else:
-        reason = "The columns are dependent, but the evidence for either direction is weak."
-    return Combined(decided, total, reason, counted)
+    total = math.fsum(piece.log_odds or 0.0 for piece in evidence)
+    decided = not failed and (1 - neither) * probability(abs(total)) >= SURE_ENOUGH
+    reason = failed or _reason(findings, decided, total, neither, evidence)
+    return Combined(decided, total, reason, evidence, neither)
 
 
-def vote(piece: Evidence) -> float:
-    weight, scale = VOTES[piece.method]
-    return weight * math.tanh(piece.score / scale)
+def votes_on(findings: Findings, read_shape: Callable[[Pair], Votes] = shape_votes) -> Votes:
+    """Order in time outranks shape. Flags and categories have none, but may show a plan."""
+    if findings.lag:
+        return {"lag": _logits(_AFTER_A_LEAD, findings.lag > 0)}
+    if findings.is_coarse:
+        for_x, for_y = findings.plans
+        only_x, only_y = for_x * (1 - for_y), for_y * (1 - for_x)
+        planned = only_x * _AFTER_EQUAL_GROUPS + only_y * _AFTER_EQUAL_GROUPS[[1, 0, 2]]
+        chances = planned + (1 - (only_x + only_y)) * _UNINFORMED
+        return {"design": np.log(chances.round(3))}
+    return read_shape(findings.pair)
 
 
 def probability(log_odds: float) -> float:
     return (1 + math.tanh(log_odds / 2)) / 2
+
+
+def _logits(chances: np.ndarray, is_forward: bool) -> np.ndarray:
+    return np.log(chances if is_forward else chances[[1, 0, 2]])
+
+
+def _reason(
+    findings: Findings, decided: bool, total: float, neither: float, evidence: tuple[Evidence, ...]
+) -> str:
+    study = findings.source.study
+    cause, effect = (own.name for own in (study.x, study.y)[:: 1 if total > 0 else -1])
+    if lag := abs(findings.lag):
+        return (
+            f"{cause} leads {effect} by {lag} row{'s' * (lag > 1)}: its past predicts {effect} "
+            "beyond that column's own past, trend and seasons."
+        )
+    if findings.is_coarse:
+        if decided:
+            return f"The groups of {cause} are as equal in size as an experimenter makes them."
+        return "A column has too few distinct values, or only labels, to show a direction by shape."
+    if decided:
+        if findings.is_set(int(total < 0)):
+            return f"{cause} is laid out like a clock or a planned setting, and {effect} varies with it."
+        return "The scatter looks like those of pairs that are known to run this way."
+    if findings.gaussian_p > GAUSSIAN_LEVEL:
+        return "The pair looks linear with Gaussian noise, which fits every account equally well."
+    if neither >= 0.5:
+        return "The scatter looks like one made by a common cause, selection or mixed groups."
+    if abs(total) < sum(abs(piece.log_odds or 0.0) for piece in evidence) / 2:
+        return "The evidence is split: the classifiers lean in opposite directions."
+    return "The evidence for either direction is weak."

@@ -30,7 +30,7 @@ class Canonical(NamedTuple):
 
 def canonicalise(x: np.ndarray, y: np.ndarray) -> Canonical:
     """Standardise both columns, turn each so that its longer tail points up, and sort the rows."""
-    (x, x_units), (y, y_units) = _snap(x), _snap(y)
+    (x, x_units), (y, y_units) = snap(x), snap(y)
     x_sign, y_sign = _orientation(standardise(x), standardise(y))
     x, y = x_sign * x + 0.0, y_sign * y + 0.0
     rows = np.lexsort((x * y, x + y))
@@ -45,7 +45,7 @@ def canonicalise(x: np.ndarray, y: np.ndarray) -> Canonical:
     )
 
 
-def _snap(values: np.ndarray) -> tuple[np.ndarray, Units]:
+def snap(values: np.ndarray) -> tuple[np.ndarray, Units]:
     """Centre, scale and round to single precision, which hides the error of a change of units."""
     halves = np.sort(values) / 2  # so that differences cannot overflow
     centre = halves[(len(values) - 1) // 2] + halves[len(values) // 2]

@@ -1,15 +1,17 @@
 """From prepared pairs to verdicts, a batch at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from jaxcure.causal import auto
-from jaxcure.causal.checks import run_checks
+from jaxcure.causal.checks import Findings
+from jaxcure.causal.effects import Effect, effects_of, lagged_effects
 from jaxcure.causal.methods.registry import SCORES, Scorer, uses_jax, weigh
 from jaxcure.causal.pair import Pair
+from jaxcure.causal.relation import is_coarse
 from jaxcure.causal.settings import Settings
 from jaxcure.causal.verdict import Direction, Evidence, Verdict
 from jaxcure.numerics.blas import one_blas_thread
@@ -53,16 +55,29 @@ def _judge_batch(
     pairs: Sequence[Pair], method: str | Scorer, settings: Settings | None, progress: Progress
 ) -> list[Verdict]:
     with nullcontext() if callable(method) else one_blas_thread():
-        if settings is None:
+        if method == "auto":
+            verdicts = []
+            for pair in pairs:
+                verdicts.append(_auto_verdict(Findings(pair)))
+                progress(len(verdicts) / len(pairs), "judging")
+        elif settings is None:
+            pairs = list(map(_as_asked, pairs))
             found = zip(pairs, weigh(method, pairs), strict=True)
             verdicts = [_single_verdict(pair, piece, callable(method)) for pair, piece in found]
         else:
             from jaxcure.causal.cure import run_cure
 
-            build: Callable[..., Verdict] = _auto_verdict if method == "auto" else _cure_verdict
-            verdicts = list(map(build, pairs, run_cure(pairs, settings, progress)))
+            pairs = list(map(_as_asked, pairs))
+            verdicts = list(map(_cure_verdict, pairs, run_cure(pairs, settings, progress)))
     progress(1.0, "done")
     return verdicts
+
+
+def _as_asked(pair: Pair) -> Pair:
+    """A method that runs alone looks for nothing unasked."""
+    if not pair.study.given and pair.study.cluster is None:
+        return pair
+    return Findings(replace(pair, study=replace(pair.study, rows="independent"))).pair
 
 
 def _single_verdict(pair: Pair, piece: Evidence, users_own: bool) -> Verdict:
@@ -87,15 +102,34 @@ def _cure_verdict(pair: Pair, cure: "CureResult") -> Verdict:
     return _verdict(pair, "cure", decided, cure.score, reason, evidence, cure)
 
 
-def _auto_verdict(pair: Pair, cure: "CureResult") -> Verdict:
-    evidence = [
-        Evidence(name, cure.score, cure.summary()) if name == "cure" else weigh(name, [pair])[0]
-        for name in auto.VOTES
-    ]
-    checks = run_checks(pair)
-    combined = auto.combine(evidence, checks)
-    probability = auto.probability(combined.log_odds)
-    return _verdict(pair, "auto", *combined, cure, probability, checks._asdict())
+def _auto_verdict(findings: Findings) -> Verdict:
+    decided, log_odds, reason, evidence, neither = auto.combine(findings)
+    return replace(
+        _verdict(findings.pair, "auto", decided, log_odds, reason, evidence),
+        probability=auto.probability(log_odds),
+        checks=findings.figures(),
+        neither=neither,
+        dependent=findings.dependent,
+        sign=findings.sign,
+        lag=findings.lag,
+        effects=_effects(findings, log_odds if decided else 0.0),
+        third_columns=findings.third_columns,
+    )
+
+
+def _effects(findings: Findings, lean: float) -> tuple[Effect, ...]:
+    """Of the cause if there is one, or else of a flag or category, or else of x."""
+    seen = findings.seen
+    x, y = seen.columns
+    is_reversed = lean < 0 if lean else is_coarse(y) and not is_coarse(x)
+    first, second = (y, x) if is_reversed else (x, y)
+    if findings.lag:
+        recent = findings.source.recent
+        return lagged_effects(*(recent.x, recent.y)[:: -1 if is_reversed else 1], abs(findings.lag))
+    if not findings.dependent or second.is_dates:
+        return ()
+    inflation = seen.test.inflation if seen.clusters is None else 1.0
+    return effects_of(first, second, seen.given, seen.clusters, inflation)
 
 
 def _verdict(
@@ -106,26 +140,26 @@ def _verdict(
     reason: str,
     evidence: tuple[Evidence, ...],
     cure: "CureResult | None" = None,
-    probability: float | None = None,
-    checks: dict[str, Any] | None = None,
 ) -> Verdict:
     lean: Direction = "x->y" if score > 0 else "y->x"
-    x_name, y_name = pair.original.columns
+    study = pair.study
     return Verdict(
         direction=lean if decided else "undecided",
         score=score,
-        probability=probability,
+        probability=None,
         reason=reason,
-        x_name=x_name,
-        y_name=y_name,
+        x_name=study.x.name,
+        y_name=study.y.name,
         rows_used=pair.rows_used,
         rows_dropped=pair.rows_dropped,
         method=method,
         seed=pair.seed,
         settings=asdict(cure.settings) if cure else {},
         evidence=evidence,
-        checks=checks or {},
+        checks={},
         points=pair.original,
         cure=cure,
-        date_columns=pair.date_columns,
+        date_columns=(study.x.is_dates, study.y.is_dates),
+        labels=(study.x.labels, study.y.labels),
+        given=tuple(column.name for column in study.given),
     )

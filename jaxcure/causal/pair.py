@@ -1,16 +1,15 @@
 """A checked pair of columns, in the form that every method starts from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from jaxcure.causal.canonical import Units, canonicalise
-from jaxcure.data.arrays import is_pandas, refuse_mismatch, to_series
-from jaxcure.data.reading.cells import counted, quoted, refuse_text
-from jaxcure.data.reading.numbers import refuse_missing_codes
+from jaxcure.causal.study import Column, Study, study_of
+from jaxcure.data.reading.cells import counted, quoted
 from jaxcure.data.scaling import standardise
 from jaxcure.errors import InputError
 from jaxcure.stats.entropy import spread_ties
@@ -18,21 +17,7 @@ from jaxcure.stats.entropy import spread_ties
 FEWEST_ROWS = 10
 MOST_ROWS = 10_000
 
-
-class Column(NamedTuple):
-    """Numbers, with NaN for missing. Dates count in days since 1970."""
-
-    name: str
-    values: np.ndarray
-    is_dates: bool
-
-    @classmethod
-    def of(cls, column: pd.Series) -> "Column":
-        refuse_text(column)
-        if is_dates := column.dtype.kind == "M":
-            epoch = pd.Timestamp(0, tz=column.dt.tz).as_unit("s")
-            column = (column - epoch) / pd.Timedelta(days=1)
-        return cls(str(column.name), column.to_numpy(float), is_dates)
+_Form = tuple[np.ndarray, np.ndarray, Units, Units, pd.DataFrame, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +33,19 @@ class Pair:
     y_units: Units
     original: pd.DataFrame
     rows: np.ndarray
+    study: Study
+    recent: Study
+    """The last rows without thinning, and with their gaps, in which lags keep their length."""
     rows_used: int
     rows_dropped: int
     seed: int
-    date_columns: tuple[bool, bool]
+
+    def showing(self, first: Column, second: Column) -> "Pair":
+        """The same question, to be judged on adjusted or averaged columns."""
+        if first is self.study.x and second is self.study.y:
+            return self
+        form = _shuffled(first, second, np.random.default_rng(self.seed))
+        return Pair(*form, self.study, self.recent, self.rows_used, self.rows_dropped, self.seed)
 
     def sample(self, size: int) -> tuple[np.ndarray, np.ndarray]:
         """At most `size` rows, standardised."""
@@ -62,60 +56,61 @@ class Pair:
         x, y = (standardise(spread_ties(column, self.seed)) for column in self.sample(size))
         return x, y
 
-    def in_row_order(self) -> tuple[np.ndarray, np.ndarray]:
-        order = self.rows.argsort()
-        return self.x[order], self.y[order]
 
-
-def prepare(x: Any, y: Any, seed: int = 0, most_rows: int = MOST_ROWS) -> Pair:
+def prepare(x: Any, y: Any, seed: int = 0, most_rows: int = MOST_ROWS, **context: Any) -> Pair:
     """Check two columns, drop incomplete rows, and keep a random `most_rows` of the rest."""
     check_seed(seed)
-    first, second = to_series(x, "x"), to_series(y, "y")
-    refuse_mismatch(first, second, labelled=is_pandas(x) and is_pandas(y))
-    columns = [Column.of(own) for own in (first, second)]
-    complete = complete_rows(*columns)
-    for own in (first, second):
-        if own.dtype.kind == "f":
-            refuse_missing_codes(own if complete.all() else own[complete])
-    return pair_of(columns[0], columns[1], seed, most_rows)
+    return pair_of(study_of(x, y, **context), seed, most_rows)
 
 
-def pair_of(first: Column, second: Column, seed: int, most_rows: int = MOST_ROWS) -> Pair:
+def pair_of(whole: Study, seed: int, most_rows: int = MOST_ROWS) -> Pair:
     """`prepare` for columns that have been checked one by one."""
-    complete = complete_rows(first, second)
-    x, y = first.values[complete], second.values[complete]
-    if len(x) < FEWEST_ROWS:
+    complete = np.flatnonzero(whole.complete_rows())
+    if len(complete) < FEWEST_ROWS:
+        names = " and ".join(quoted(column.name) for column in whole.needed)
         raise InputError(
-            f"columns {quoted(first.name)} and {quoted(second.name)} have "
-            f"{counted(len(x), 'complete row')}; at least {FEWEST_ROWS} are needed"
+            f"columns {names} have {counted(len(complete), 'complete row')}; "
+            f"at least {FEWEST_ROWS} are needed"
         )
-    for name, values in ((first.name, x), (second.name, y)):
-        if values.min() == values.max():
-            raise InputError(f"column {quoted(name)} is constant, so it cannot show a direction")
+    for column in (whole.x, whole.y):
+        if (values := column.values[complete]).min() == values.max():
+            raise InputError(
+                f"column {quoted(column.name)} is constant, so it cannot show a direction"
+            )
+        if column.is_nominal and len(column.labels) > len(complete) / 2:
+            raise InputError(
+                f"column {quoted(column.name)} holds text such as {quoted(column.labels[0])}, with "
+                f"too many different labels to be a category: {len(column.labels):,}"
+            )
 
-    rng = np.random.default_rng(seed)
-    if len(x) > most_rows:
-        chosen = np.sort(rng.choice(len(x), most_rows, replace=False, shuffle=False))
-        x, y = x[chosen], y[chosen]
-    canonical, shuffle = canonicalise(x, y), rng.permutation(len(x))
+    rng, kept = np.random.default_rng(seed), complete
+    if len(kept) > most_rows:
+        kept = kept[np.sort(rng.choice(len(kept), most_rows, replace=False, shuffle=False))]
+    study, end = whole.at(kept), complete[-1] + 1
     return Pair(
-        x=canonical.x[shuffle],
-        y=canonical.y[shuffle],
-        x_units=canonical.x_units,
-        y_units=canonical.y_units,
-        original=pd.DataFrame(np.column_stack([x, y]), columns=[first.name, second.name]),
-        rows=canonical.rows[shuffle],
-        rows_used=int(complete.sum()),
-        rows_dropped=int((~complete).sum()),
+        *_shuffled(study.x, study.y, rng),
+        study=study,
+        recent=replace(whole, others=()).at(np.arange(max(complete[0], end - MOST_ROWS), end)),
+        rows_used=len(complete),
+        rows_dropped=len(whole.x.values) - len(complete),
         seed=int(seed),
-        date_columns=(first.is_dates, second.is_dates),
+    )
+
+
+def _shuffled(first: Column, second: Column, rng: np.random.Generator) -> _Form:
+    canonical = canonicalise(first.values, second.values)
+    shuffle = rng.permutation(len(first.values))
+    original = np.column_stack([first.values, second.values])
+    return (
+        canonical.x[shuffle],
+        canonical.y[shuffle],
+        canonical.x_units,
+        canonical.y_units,
+        pd.DataFrame(original, columns=[first.name, second.name]),
+        canonical.rows[shuffle],
     )
 
 
 def check_seed(seed: Any) -> None:
     if not isinstance(seed, Integral) or int(seed) < 0:
         raise InputError(f"seed must be a whole number that is not negative, not {seed!r}")
-
-
-def complete_rows(first: Column, second: Column) -> np.ndarray:
-    return ~(np.isnan(first.values) | np.isnan(second.values))

@@ -23,6 +23,22 @@ Method = Annotated[
         "or learned.",
     ),
 ]
+_ROWS = "Further columns and rows"
+Given = Annotated[
+    list[str] | None,
+    Option("--given", metavar="COL", help="Adjust for it. Repeatable.", rich_help_panel=_ROWS),
+]
+Cluster = Annotated[
+    list[str] | None,
+    Option("--cluster", metavar="COL", help="Rows that share it count once.", rich_help_panel=_ROWS),
+]
+Rows = Annotated[
+    str, Option(metavar="KIND", help="auto, independent or series.", rich_help_panel=_ROWS)
+]
+Others = Annotated[
+    bool,
+    Option(help="Try each further column as an explanation of the link.", rich_help_panel=_ROWS),
+]
 AllPairs = Annotated[
     bool, Option("--all-pairs", help="Screen every pair of numeric columns, and print CSV.")
 ]
@@ -37,6 +53,10 @@ def cause(
     file: File,
     x: X = None,
     y: Y = None,
+    given: Given = None,
+    cluster: Cluster = None,
+    rows: Rows = "auto",
+    others: Others = True,
     since: Since = None,
     until: Until = None,
     method: Method = "auto",
@@ -52,33 +72,36 @@ def cause(
 ) -> None:
     """Say which of two columns causes the other, or why that cannot be told."""
     from jaxcure.causal.api import settings_for
+    from jaxcure.causal.study import check_rows
     from jaxcure.data import read_table
 
-    given = {"points": points, "sweeps": sweeps, "repetitions": repetitions}
-    settings = {name: value for name, value in given.items() if value is not None}
+    budget = {"points": points, "sweeps": sweeps, "repetitions": repetitions}
+    settings = {name: value for name, value in budget.items() if value is not None}
     settings_for(method, preset, settings)
+    check_rows(rows)
     if all_pairs and (x or y):
         raise InputError("--all-pairs uses every numeric column, so leave out --x and --y")
     check_outputs([report], [file])
     table, stretch = read_table(file, **reading), {"since": since, "until": until}
-    options = {"method": method, "seed": seed, "preset": preset, **settings}
+    options = {"method": method, "seed": seed, "rows": rows, "preset": preset, **settings}
     if all_pairs:
         result = _every_pair(table, stretch, options, as_json)
     else:
-        result = _one_pair(table, {"x": x, "y": y, **stretch}, options, as_json)
+        roles = {"given": given, "cluster": cluster, "others": others and method == "auto"}
+        result = _one_pair(table, {"x": x, "y": y, **roles, **stretch}, options, as_json)
     if report:
         jaxcure.write_report(result, report)
         note(f"wrote {report}")
 
 
 def _one_pair(table: "DataFrame", choice: dict, options: dict, as_json: bool) -> Any:
-    from jaxcure.data.choosing.select import select_pair
+    from jaxcure.causal.choosing import question_of
 
-    pair = select_pair(table, **choice)
+    pair = question_of(table, **choice)
     note(*pair.notes)
     with show_progress() as progress:
-        verdict = jaxcure.cause(pair.x, pair.y, progress=progress, **options)
-    verdict = replace(verdict, rows_dropped=pair.dropped)
+        verdict = jaxcure.cause(pair.x, pair.y, progress=progress, **pair.context, **options)
+    verdict = replace(verdict, rows_dropped=verdict.rows_dropped + pair.left_out)
     if as_json:
         print_json(verdict.to_dict())
     else:

@@ -7,38 +7,119 @@ import numpy as np
 from numpy.polynomial.hermite_e import hermevander
 from scipy.special import chdtrc
 
-from jaxcure.stats.row_order import merely_sorted_by, persists
+from jaxcure.stats.bases import (
+    Variable,
+    group_means,
+    indicators,
+    orthonormalised,
+    rank_waves,
+    tamed,
+    without,
+)
 
 _ORDERS = (1, 3, 6)
+_MOST_LEVELS = 40
+_FEW_VALUES = 10
+_LEAST_NEW = 0.1
 
 
 class Dependence(NamedTuple):
-    """`p_value` allows for rows that form a series; `naive_p_value` takes them as independent.
+    """`p_value` allows for a series or clusters; `naive_p_value` takes the rows as independent.
 
-    `strength` is the largest correlation between smooth functions of the two columns' ranks.
+    `strength` is the largest correlation between smooth functions of the two columns' ranks, less
+    what chance gives. `sign` is 0 unless a steady rise or fall makes up much of that.
     """
 
     p_value: float
     naive_p_value: float
     strength: float
-    serial: bool
+    sign: int
+    inflation: float = 1.0
+    """How many rows it takes to match one independent row."""
+    within_p_value: float = 1.0
+    """Of the changes from row to row in a series, or of the differences within clusters."""
 
 
-def dependence(x: np.ndarray, y: np.ndarray) -> Dependence:
-    """Test standardised columns, given in row order, by correlating cosines of their ranks.
+class Waves(NamedTuple):
+    """Orthonormal functions of one column, the smoothest first unless it is nominal."""
 
-    Two series that drift are correlated by chance far more often than two samples. For them, each
-    correlation's variance comes from Bartlett's formula, and their increments are tested as well.
+    functions: np.ndarray
+    is_nominal: bool
+
+    @classmethod
+    def of(cls, variable: Variable, given: np.ndarray | None = None) -> "Waves":
+        """With `given`, an orthonormal basis, they are of what that leaves unexplained."""
+        values, is_nominal = variable
+        if given is not None and not is_nominal and len(np.unique(values)) > _FEW_VALUES:
+            values = without(tamed(values), given).round(6)
+        raw = indicators(values, _MOST_LEVELS) if is_nominal else rank_waves(values, _ORDERS[-1])
+        return cls._from(raw if given is None else without(raw, given), is_nominal)
+
+    @classmethod
+    def _from(cls, functions: np.ndarray, is_nominal: bool) -> "Waves":
+        return cls(orthonormalised(functions, _LEAST_NEW), is_nominal)
+
+    def within(self, clusters: np.ndarray) -> "Waves":
+        means = group_means(self.functions, clusters)
+        return self._from(self.functions - means[:, clusters], self.is_nominal)
+
+
+def dependence(
+    x: Variable,
+    y: Variable,
+    given: np.ndarray | None = None,
+    *,
+    serial: bool = False,
+    clusters: np.ndarray | None = None,
+) -> Dependence:
+    """Test two columns, in row order, by correlating cosines of their ranks.
+
+    With `given` it is a generalised covariance test (Shah and Peters 2020): its bias is the product
+    of the two regressions' errors, so it holds its level where a curve is fitted only roughly.
+    Series and clusters are correlated by chance far more often than samples. For them, variances
+    come from Bartlett's or Kish's formula, and the changes within are tested as well.
     """
-    waves = _rank_waves(x), _rank_waves(y)
-    correlations = waves[0] @ waves[1].T / len(x)
-    naive = _nested_test(len(x) * correlations**2)
-    strength = min(1.0, float(np.linalg.norm(correlations, 2)))
-    if not _is_series(x, y, waves[0][0], waves[1][0]):
-        return Dependence(naive, naive, strength, False)
-    increments = (_rank_waves(np.diff(column).round(6)) for column in (x, y))
-    p_value = 2 * min(_serial_test(*waves), _serial_test(*increments))
-    return Dependence(min(1.0, p_value), naive, strength, True)
+    waves = Waves.of(x, given), Waves.of(y, given)
+    free = len(x.values) - (0 if given is None else len(given))
+    naive = compare(*waves, free)
+    if clusters is not None:
+        whole = compare(*waves, free, _kish(*waves, clusters))
+        inner = waves[0].within(clusters), waves[1].within(clusters)
+        within = compare(*inner, free - clusters.max(), _bartlett(*inner) if serial else 1.0)
+    elif serial:
+        whole = compare(*waves, free, _bartlett(*waves))
+        inner = _changes(x, given), _changes(y, given)
+        within = compare(*inner, free - 1, _bartlett(*inner))
+    else:
+        return naive
+    clearer = within if within.p_value < whole.p_value else whole
+    p_value = min(1.0, 2 * clearer.p_value)
+    shown = clearer if clusters is not None or p_value < naive.p_value else naive
+    return Dependence(
+        p_value, naive.p_value, shown.strength, shown.sign, whole.inflation, within.p_value
+    )
+
+
+def compare(x: Waves, y: Waves, rows: float, inflation: np.ndarray | float = 1.0) -> Dependence:
+    """Chi-square tests of monotone, smooth and wiggly dependence, with Bonferroni's correction."""
+    first, second = x.functions, y.functions
+    if not (len(first) and len(second)) or rows < 3:
+        return Dependence(1.0, 1.0, 0.0, 0)
+    correlations = first @ second.T / first.shape[1]
+    # Rare levels, or spreads that vary together, widen a correlation's distribution.
+    variances = np.maximum(first**2 @ (second**2).T / first.shape[1], 1) * inflation
+    squared_z = rows * correlations**2 / variances
+    ends = {tuple(len(f) if nominal else min(n, len(f)) for f, nominal in (x, y)) for n in _ORDERS}
+    tails = [chdtrc(a * b, squared_z[:a, :b].sum()) for a, b in ends]
+    p_value = min(1.0, len(tails) * float(min(tails)))
+    chance = (len(first) + len(second) - 1) / rows
+    strength = min(1.0, max(np.linalg.norm(correlations, 2) ** 2 - chance, 0.0) ** 0.5)
+    steady = correlations[0, 0]
+    has_sign = not (x.is_nominal or y.is_nominal) and abs(steady) > max(
+        0.4 * strength, 2 / rows**0.5
+    )
+    sign = int(np.sign(steady)) if has_sign else 0
+    return Dependence(p_value, p_value, float(strength), sign, float(np.ravel(inflation)[0]))
 
 
 def gaussian_p_value(x: np.ndarray, y: np.ndarray) -> float:
@@ -52,29 +133,24 @@ def gaussian_p_value(x: np.ndarray, y: np.ndarray) -> float:
     return float(chdtrc(len(moments), moments @ moments / len(x)))
 
 
-def _rank_waves(values: np.ndarray) -> np.ndarray:
-    """Orthonormal cosines of the rank. Tied values share their average, which only lowers power."""
-    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
-    edges = np.concatenate([[0], counts.cumsum()]) / len(values)
-    frequencies = np.pi * np.arange(1, _ORDERS[-1] + 1)[:, None]
-    integrals = np.sqrt(2) * np.sin(frequencies * edges) / frequencies
-    return (np.diff(integrals) / np.diff(edges))[:, level]
+def _changes(variable: Variable, given: np.ndarray | None) -> Waves:
+    if variable.is_nominal:
+        return Waves._from(np.diff(Waves.of(variable, given).functions), True)
+    values = variable.values if given is None else without(variable.values, given)
+    return Waves.of(Variable(np.diff(values).round(6)))
 
 
-def _nested_test(squared_z: np.ndarray) -> float:
-    """Chi-square tests of monotone, smooth and wiggly dependence, with Bonferroni's correction."""
-    tails = [chdtrc(order**2, squared_z[:order, :order].sum()) for order in _ORDERS]
-    return min(1.0, len(tails) * float(min(tails)))
+def _bartlett(x: Waves, y: Waves) -> np.ndarray:
+    rows = x.functions.shape[1]
+    x_power, y_power = (np.abs(np.fft.rfft(own.functions, 2 * rows)) ** 2 for own in (x, y))
+    return np.maximum(x_power @ y_power.T / rows**3, 1)
 
 
-def _serial_test(x_waves: np.ndarray, y_waves: np.ndarray) -> float:
-    rows = x_waves.shape[1]
-    x_power, y_power = (np.abs(np.fft.fft(waves, 2 * rows)) ** 2 for waves in (x_waves, y_waves))
-    inflation = np.maximum(x_power @ y_power.T / (2 * rows**3), 1)
-    return _nested_test((x_waves @ y_waves.T) ** 2 / rows / inflation)
-
-
-def _is_series(x: np.ndarray, y: np.ndarray, x_wave: np.ndarray, y_wave: np.ndarray) -> bool:
-    """Whether both columns resemble their previous row, for another reason than being sorted."""
-    drifting = persists(x_wave) and persists(y_wave)
-    return drifting and not (merely_sorted_by(x, y) or merely_sorted_by(y, x))
+def _kish(x: Waves, y: Waves, clusters: np.ndarray) -> np.ndarray:
+    sizes = np.bincount(clusters)
+    couples = max(sizes @ (sizes - 1), 1)
+    alike = [
+        (((group_means(own.functions, clusters) * sizes) ** 2).sum(axis=1) - len(clusters)) / couples
+        for own in (x, y)
+    ]
+    return np.maximum(1 + couples / len(clusters) * np.outer(*alike), 1)

@@ -1,13 +1,94 @@
-"""What the order of the rows says: are they a series, or independent draws that were sorted?"""
+"""What the order of the rows says: are they a series, a design, or draws that were sorted?"""
+
+from typing import Literal
 
 import numpy as np
+from scipy.special import gammaln, logsumexp, xlogy
 
+from jaxcure.stats.bases import Variable, indicators, rank_waves
 from jaxcure.stats.smoothing import Smoother, spline_basis
+
+Order = Literal["independent", "sorted", "design", "series"]
 
 _SERIAL_Z = 3.0
 _ROWS_PER_WAVE = 14
 # In simulations, 97% of sorted samples are rougher than this, and 97% of growth curves are not.
 _LEAST_ROUGHNESS = 0.3
+_PLANNED_A_PRIORI = 0.1
+_LOSS_RATES = np.array([[0.0], [0.02], [0.08]])
+
+
+def order_of(x: Variable, y: Variable) -> Order:
+    """Whether both columns resemble their previous row, and if so why."""
+    if is_laid_out(x, y) or is_laid_out(y, x):
+        return "design"
+    if _merely_sorted_by(x, y) or _merely_sorted_by(y, x):
+        return "sorted"
+    return "series" if drifts(x) and drifts(y) else "independent"
+
+
+def drifts(variable: Variable) -> bool:
+    return persists((indicators if variable.is_nominal else rank_waves)(variable.values, 1)[0])
+
+
+def is_laid_out(key: Variable, other: Variable) -> bool:
+    """Whether `key` is a clock or a list of settings, run through once or block by block."""
+    if key.is_nominal:
+        return False
+    values = key.values
+    levels = np.unique(values)
+    if len(levels) >= 5 and _ticks(values):
+        return True
+    if _one_sign(np.diff(values)):
+        is_regular = _evenly_spaced(values) or (on_lattice(levels) and not _grows_smoothly(values))
+        return len(levels) >= 5 and is_regular
+    is_replicated = 2 * len(levels) <= len(values) and on_lattice(levels)
+    # In a panel of two growing amounts, both start afresh with each block.
+    return starts_afresh(values) and (is_replicated or _rising_share(other.values) < 0.85)
+
+
+def _ticks(values: np.ndarray) -> bool:
+    """Whether most rows are the same step on from the last, as in a panel of uneven spans."""
+    steps = np.diff(values)
+    return bool(np.mean(np.abs(steps - np.median(steps)) < 0.04 * abs(np.median(steps))) > 0.5)
+
+
+def starts_afresh(values: np.ndarray) -> bool:
+    """Whether the values run one way through most of their range, time after time."""
+    levels, rank = np.unique(values, return_inverse=True)
+    steps = np.diff(rank)
+    steps = steps[steps != 0]
+    if len(levels) < 3:
+        return False
+    steps = steps * (1 if (steps > 0).mean() >= 0.5 else -1)
+    back = -steps[steps < 0]
+    is_beyond_chance = len(back) < len(steps) / 3 + 1 and (len(steps) > 12 or len(steps) < len(rank) / 3)
+    return bool(len(back) and is_beyond_chance and np.mean(back >= 0.7 * (len(levels) - 1)) >= 0.7)
+
+
+def on_lattice(levels: np.ndarray) -> bool:
+    """Whether most distinct values are one step apart. Months differ by a tenth."""
+    gaps = np.diff(levels)
+    return len(gaps) > 0 and bool(np.mean(np.abs(gaps / np.median(gaps) - 1) < 0.15) >= 0.75)
+
+
+def chance_of_plan(values: np.ndarray) -> float:
+    """The probability that someone chose to have equal groups, of which a few rows were lost.
+
+    Otherwise the rows fell into groups by chance, with equal shares or with any.
+    """
+    counts = np.unique(values, return_counts=True)[1]
+    rows, groups, size = counts.sum(), len(counts), counts.max()
+    if size < 2 or groups < 2:
+        return 0.0
+    ways = gammaln(size + 1) - gammaln(counts + 1) - gammaln(size - counts + 1)
+    lost = ways + xlogy(size - counts, _LOSS_RATES) + xlogy(counts, 1 - _LOSS_RATES)
+    planned = logsumexp(lost.sum(axis=1)) - np.log(len(_LOSS_RATES))
+    fair = gammaln(rows + 1) - gammaln(counts + 1).sum() - rows * np.log(groups)
+    free = gammaln(groups) + gammaln(rows + 1) - gammaln(rows + groups)
+    planned += np.log(_PLANNED_A_PRIORI)
+    unplanned = np.logaddexp(fair, free) + np.log((1 - _PLANNED_A_PRIORI) / 2)
+    return float(np.exp(planned - np.logaddexp(planned, unplanned)))
 
 
 def persists(values: np.ndarray, counted: np.ndarray | bool = True) -> bool:
@@ -17,13 +98,18 @@ def persists(values: np.ndarray, counted: np.ndarray | bool = True) -> bool:
     return bool(products.sum() > threshold * np.sqrt(products @ products))
 
 
-def merely_sorted_by(key: np.ndarray, other: np.ndarray) -> bool:
-    """Whether `key` is a sorted sample or design, and the rest of `other` has no memory."""
-    steps = np.diff(key)
-    if not _one_sign(steps) or _grows_smoothly(key):
+def _merely_sorted_by(column: Variable, rest: Variable) -> bool:
+    """Whether `column` is sorted or grouped, and what it leaves of `rest` has no memory."""
+    key, steps = column.values, np.diff(column.values)
+    other = indicators(rest.values, 1)[0] if rest.is_nominal else rest.values
+    if column.is_nominal:
+        if np.count_nonzero(steps) >= len(np.unique(key)):
+            return False
+        basis = indicators(key)
+    elif not _one_sign(steps) or _grows_smoothly(key):
         return False
-    # The fit is kept stiff: a free one would follow a short random walk.
-    basis = spline_basis(key)[: 2 + len(key) // _ROWS_PER_WAVE]
+    else:  # The fit is kept stiff: a free one would follow a short random walk.
+        basis = spline_basis(key)[: 2 + len(key) // _ROWS_PER_WAVE]
     left = other - Smoother(basis)(other).fitted
     # Rows with equal keys say nothing if they are sorted in turn by the other column.
     return not persists(left, steps != 0 if _one_sign(np.diff(other)[steps == 0]) else True)
@@ -34,10 +120,19 @@ def _grows_smoothly(key: np.ndarray) -> bool:
     levels, counts = np.unique(key, return_counts=True)
     if len(levels) < 10:
         return False
-    line = np.linspace(key[0], key[-1], len(key))
-    evenly_spaced = np.abs(key - line).max() <= np.median(np.diff(levels))
     replicated = np.bincount(counts, minlength=3)[2:].max() >= 0.8 * len(levels)
-    return not (evenly_spaced or replicated) and _roughness(levels, counts) < _LEAST_ROUGHNESS
+    return not (_evenly_spaced(key) or replicated) and _roughness(levels, counts) < _LEAST_ROUGHNESS
+
+
+def _evenly_spaced(key: np.ndarray) -> bool:
+    line, gaps = np.linspace(key[0], key[-1], len(key)), np.diff(np.unique(key))
+    return len(gaps) > 0 and bool(np.abs(key - line).max() <= np.median(gaps))
+
+
+def _rising_share(values: np.ndarray) -> float:
+    """The share of steps that go the commoner way."""
+    steps = np.diff(values)
+    return max((steps > 0).sum(), (steps < 0).sum()) / max(np.count_nonzero(steps), 1)
 
 
 def _roughness(levels: np.ndarray, counts: np.ndarray) -> float:

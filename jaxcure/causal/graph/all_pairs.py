@@ -8,13 +8,14 @@ import pandas as pd
 from jaxcure.causal.api import rows_needed, settings_for
 from jaxcure.causal.judge import judge, share
 from jaxcure.causal.methods.registry import Scorer, name_of
-from jaxcure.causal.pair import Column, check_seed, complete_rows, pair_of
+from jaxcure.causal.pair import check_seed, pair_of
+from jaxcure.causal.relation import observations_of
+from jaxcure.causal.study import Column, Study
 from jaxcure.data.arrays import to_frame
 from jaxcure.data.choosing.select import select_numeric
 from jaxcure.errors import InputError
 from jaxcure.numerics.blas import one_blas_thread
 from jaxcure.progress import Progress, silent
-from jaxcure.stats.dependence import dependence
 
 MOST_COLUMNS = 200
 _FROM_VERDICT = ("direction", "score", "probability", "reason")
@@ -59,7 +60,7 @@ def cause_all_pairs(
         row.update(q_value=q_value, probability=0.5 if method == "auto" else None)
 
     found = [row for row in rows if row["tested"] and row["q_value"] <= false_discovery_rate]
-    pairs = (pair_of(columns[r["x"]], columns[r["y"]], seed, rows_needed(chosen)) for r in found)
+    pairs = (pair_of(Study(columns[r["x"]], columns[r["y"]]), seed, rows_needed(chosen)) for r in found)
     verdicts = judge(pairs, len(found), method, chosen, share(progress, 1, 9, 10))
     for row, verdict in zip(found, verdicts, strict=True):
         row.update({name: getattr(verdict, name) for name in _FROM_VERDICT})
@@ -73,14 +74,15 @@ def cause_all_pairs(
 def _screen(x: Column, y: Column, seed: int) -> dict[str, Any]:
     """A pair's row as it stands if it is not judged."""
     row = {"x": x.name, "y": y.name, "direction": "undecided", "score": 0.0}
-    row["rows_used"] = int(complete_rows(x, y).sum())
+    row["rows_used"] = int(Study(x, y).complete_rows().sum())
     try:
-        test = dependence(*pair_of(x, y, seed).in_row_order())
+        seen = observations_of(pair_of(Study(x, y), seed).study)
+        test = seen.test
     except InputError as error:  # gaps can leave one pair too short or constant
         reason = f"Not tested: {error}."
         return row | {"tested": False, "reason": reason, "strength": 0.0, "p_value": 1.0}
     reason = "The columns look independent, allowing for the number of pairs tested"
-    reason += " and for rows that form a series." if test.serial else "."
+    reason += " and for rows that form a series." if seen.order == "series" else "."
     return row | {
         "tested": True,
         "reason": reason,

@@ -1,1 +1,1 @@
-"""A small network that scores a pair, trained only on `jaxcure.data.simulate`."""
+"""Classifiers of a pair's shape: the `learned` scorer, and those of the default verdict."""

@@ -12,6 +12,21 @@ _INPUT_LIMIT = 6.0
 
 def log_odds(weights: Weights, features: Features) -> Any:
     """The log odds of x->y. Features may have leading batch axes; a swap negates the result."""
+    merit = _judged(weights, features) @ weights["merit"]
+    return merit[..., 0] - merit[..., 1]
+
+
+def logits(weights: Weights, features: Features) -> Any:
+    """Of x->y, y->x and neither, on the last axis, from a network that has the third output."""
+    hidden = _judged(weights, features)
+    merit = hidden @ weights["merit"]
+    half = (merit[..., 0] - merit[..., 1]) / 2
+    neither = (hidden @ weights["neither"]).sum(axis=-1) + weights["neither_bias"]
+    return hidden.__array_namespace__().stack([half, -half, neither], axis=-1)
+
+
+def _judged(weights: Weights, features: Features) -> Any:
+    """The last hidden layer, for each direction."""
     summaries = _normalised(weights, "summary", features.summaries)
     xp = summaries.__array_namespace__()
 
@@ -27,8 +42,7 @@ def log_odds(weights: Weights, features: Features) -> Any:
 
     direction = _layer(weights, "direction", xp.concat(pooled, axis=-1))
     both = xp.concat([direction, xp.flip(direction, axis=-2)], axis=-1)
-    merit = _layer(weights, "judge", _layer(weights, "compare", both)) @ weights["merit"]
-    return merit[..., 0] - merit[..., 1]
+    return _layer(weights, "judge", _layer(weights, "compare", both))
 
 
 def layer_shapes(profile_size: int, summary_size: int) -> dict[str, tuple[int, int]]:

@@ -1,6 +1,6 @@
 """Scoring pairs with the weights that ship in the package."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -20,21 +20,39 @@ def weigh(pairs: Sequence[Pair]) -> list[Evidence]:
     return [Evidence("learned", _score(pair)) for pair in pairs]
 
 
-def _score(pair: Pair) -> float:
-    """The mean log odds over the networks, and over views with other rows and other tie-breaks."""
-    views = []
-    for view, start in enumerate(np.linspace(0, len(pair.x), _VIEWS, endpoint=False, dtype=int)):
+def views(pair: Pair, describe: Callable[..., Features], count: int) -> Features:
+    """The features of `count` samples, with other rows and other tie-breaks."""
+    found = []
+    for view, start in enumerate(np.linspace(0, len(pair.x), count, endpoint=False, dtype=int)):
         sample = canonicalise(*(np.roll(part, -start)[:TRAINED_ROWS] for part in (pair.x, pair.y)))
-        views.append(pair_features(sample.x, sample.y, pair.seed * _VIEWS + view))
-    features = Features(*map(np.stack, zip(*views, strict=True)))
-    # A matrix product may round differently from row to row. Both orders make a swap exact.
-    swapped = Features(*(np.ascontiguousarray(part[:, ::-1]) for part in features))
-    odds = [log_odds(weights, features) - log_odds(weights, swapped) for weights in _networks()]
-    return float(np.mean(odds)) / 2
+        found.append(describe(sample.x, sample.y, pair.seed * count + view))
+    return Features(*map(np.stack, zip(*found, strict=True)))
+
+
+def swapped(features: Features) -> Features:
+    """A matrix product may round differently from row to row. Both orders make a swap exact."""
+    return Features(*(np.ascontiguousarray(part[:, ::-1]) for part in features))
+
+
+def shipped_arrays(name: str) -> dict[str, np.ndarray]:
+    with files(__package__).joinpath(name).open("rb") as file, np.load(file) as stored:
+        return dict(stored)
+
+
+def members(stacked: Mapping[str, np.ndarray]) -> list[Weights]:
+    """The networks whose weights are stacked on the first axis."""
+    each = zip(*(array.astype(np.float32) for array in stacked.values()), strict=True)
+    return [dict(zip(stacked, own, strict=True)) for own in each]
 
 
 @cache
-def _networks() -> list[Weights]:
-    with files(__package__).joinpath("weights.npz").open("rb") as file, np.load(file) as stored:
-        members = {name: array.astype(np.float32) for name, array in stored.items()}
-    return [dict(zip(members, own, strict=True)) for own in zip(*members.values(), strict=True)]
+def networks() -> list[Weights]:
+    return members(shipped_arrays("weights.npz"))
+
+
+def _score(pair: Pair) -> float:
+    """The mean log odds over the networks and the views."""
+    features = views(pair, pair_features, _VIEWS)
+    mirrored = swapped(features)
+    odds = [log_odds(weights, features) - log_odds(weights, mirrored) for weights in networks()]
+    return float(np.mean(odds)) / 2

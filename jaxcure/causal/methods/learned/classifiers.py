@@ -1,0 +1,74 @@
+"""The three classifiers of the default verdict. Each gives logits of x->y, y->x and neither."""
+
+from collections.abc import Mapping
+from functools import cache
+
+import numpy as np
+
+from jaxcure.causal.methods.learned import scorer
+from jaxcure.causal.methods.learned.features import Features
+from jaxcure.causal.methods.learned.network import Weights, logits
+from jaxcure.causal.methods.learned.recording import verdict_features
+from jaxcure.causal.pair import Pair
+
+FILE = "verdict.npz"
+VIEWS = 4
+LEAF_UNIT = 255
+_INPUT_LIMIT = 4.0
+_LEAST_SHARE = 0.01  # keeps a unanimous forest from overruling the others
+
+
+class Classifiers:
+    """Arrays are named `network.*`, `forest.*` and `linear.*`."""
+
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        def part(prefix: str) -> dict[str, np.ndarray]:
+            return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
+
+        self.networks = scorer.members(part("network."))
+        self.forest, self.linear = part("forest."), part("linear.")
+
+    def __call__(self, pair: Pair, views: int = VIEWS) -> dict[str, np.ndarray]:
+        return self.votes(scorer.views(pair, verdict_features, views))
+
+    def votes(self, features: Features) -> dict[str, np.ndarray]:
+        """Each one's share of the mean logits, over a pair's views and both column orders."""
+        forward, backward = self._logits(features), self._logits(scorer.swapped(features))
+        return {
+            name: (own + backward[name][[1, 0, 2]]) / (2 * len(forward))
+            for name, own in forward.items()
+        }
+
+    def _logits(self, features: Features) -> dict[str, np.ndarray]:
+        inputs = contrasts(self.networks[0], features.summaries)
+        each = [logits(weights, features) for weights in self.networks]
+        return {
+            "network": np.mean(each, axis=(0, 1), dtype=float),
+            "forest": np.log(self._leaves(inputs).mean(axis=(0, 1)) / LEAF_UNIT + _LEAST_SHARE),
+            "linear": (inputs @ self.linear["weights"] + self.linear["bias"]).mean(0, dtype=float),
+        }
+
+    def _leaves(self, inputs: np.ndarray) -> np.ndarray:
+        """A node's left child follows it, and its right child is `skip` on. A leaf's is 0."""
+        tree = self.forest
+        view, node = np.arange(len(inputs))[:, None], np.tile(tree["roots"], (len(inputs), 1))
+        while (skip := tree["skip"][node]).any():
+            goes_right = inputs[view, tree["feature"][node]] > tree["threshold"][node]
+            node = node + np.where(goes_right, skip, skip > 0)
+        return tree["shares"][node]
+
+
+def contrasts(network: Weights, summaries: np.ndarray) -> np.ndarray:
+    """The difference and the sum of the two directions' standardised summaries."""
+    scaled = (summaries.astype(np.float32) - network["summary_mean"]) / network["summary_scale"]
+    forward, backward = np.moveaxis(scaled.clip(-_INPUT_LIMIT, _INPUT_LIMIT), -2, 0)
+    return np.concatenate([forward - backward, forward + backward], axis=-1)
+
+
+@cache
+def shipped() -> Classifiers:
+    return Classifiers(scorer.shipped_arrays(FILE))
+
+
+def shape_votes(pair: Pair, views: int = VIEWS) -> dict[str, np.ndarray]:
+    return shipped()(pair, views)

@@ -1,0 +1,76 @@
+"""Finding rows that belong together: the children of a family, the visits of a patient."""
+
+import numpy as np
+from scipy.special import fdtrc
+
+from jaxcure.data.scaling import standardise
+from jaxcure.stats.bases import Variable, group_means, indicators, rank_waves, span, without
+from jaxcure.stats.row_order import starts_afresh
+
+_FEWEST_RUNS = 6
+_FEWEST_VALUES = 8
+_LEVEL = 0.01
+_LEAST_UNEXPLAINED = 0.25
+
+
+def find_clusters(x: Variable, y: Variable) -> np.ndarray | None:
+    """Each row's cluster, if one column describes whole clusters and the other differs by cluster.
+
+    Such a column repeats in runs, or repeats values that are too irregular for rounding or a plan.
+    """
+    found = [
+        groups
+        for key, other in ((x, y), (y, x))
+        if (groups := _candidates(key)) is not None and _differ(groups, key, other)
+    ]
+    if len(found) < 2:
+        return found[0] if found else None
+    joint = numbered(found[0] * len(found[0]) + found[1])
+    coarser = min(found, key=lambda groups: (groups.max(), groups.tobytes()))
+    return joint if coarser.max() >= 0.6 * joint.max() else coarser
+
+
+def numbered(labels: np.ndarray) -> np.ndarray:
+    """Groups numbered from 0, in order of first appearance."""
+    _, first, group = np.unique(labels, return_index=True, return_inverse=True)
+    return first.argsort().argsort()[group]
+
+
+def is_constant_within(values: np.ndarray, groups: np.ndarray) -> bool:
+    one_each = np.empty(groups.max() + 1)
+    one_each[groups] = values
+    return bool((one_each[groups] == values).all())
+
+
+def _candidates(key: Variable) -> np.ndarray | None:
+    values, rows = key.values, len(key.values)
+    levels, counts = np.unique(values, return_counts=True)
+    runs = np.concatenate([[0], (np.diff(values) != 0).cumsum()])
+    repeats, by_chance = rows - 1 - runs[-1], counts @ (counts - 1) / rows
+    spread = np.sqrt(by_chance * (1 - by_chance / rows) + 1)
+    in_runs = repeats - by_chance > max(0.15 * (rows - by_chance), 4 * spread)
+    is_sorted = runs[-1] < len(levels) and (key.is_nominal or len({*np.sign(np.diff(values))}) < 3)
+    in_runs &= _FEWEST_RUNS <= runs[-1] + 1 <= rows / 1.5
+    if in_runs and not (is_sorted or starts_afresh(values)):
+        return runs
+    if key.is_nominal or not _FEWEST_VALUES <= len(levels) <= rows / 1.5:
+        return None
+    gaps = np.diff(levels)
+    is_rounded = np.median(gaps) < 1.5 * gaps.min() or counts.max() > 8 * np.median(counts)
+    growth = standardise(np.log(gaps)) @ standardise(np.arange(len(gaps))) / len(gaps)
+    is_progression = abs(growth) > 0.85
+    return None if is_rounded or is_progression or np.median(counts) < 2 else numbered(values)
+
+
+def _differ(groups: np.ndarray, key: Variable, other: Variable) -> bool:
+    """An F-test of the groups' means about a stiff curve, which must also miss them by much."""
+    count, rows = groups.max() + 1, len(groups)
+    target = (indicators if other.is_nominal else rank_waves)(other.values, 1)[0]
+    bends = min(2 + count // 6, 8)
+    basis = span(indicators(key.values) if key.is_nominal else rank_waves(key.values, bends))
+    means = group_means(target, groups)[groups]
+    missed, noise = np.sum(without(means, basis) ** 2), np.sum((target - means) ** 2)
+    free = count - 1 - len(basis)
+    if free < 1 or rows <= count or missed < _LEAST_UNEXPLAINED * (means @ means):
+        return False
+    return bool(fdtrc(free, rows - count, missed / free / (noise / (rows - count) + 1e-12)) < _LEVEL)
