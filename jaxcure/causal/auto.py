@@ -15,9 +15,12 @@ from jaxcure.causal.verdict import Evidence
 REVISION = 2
 """Part of a stored run's key, so that verdicts of an earlier model are not reused."""
 
-SURE_ENOUGH = 0.62
-"""Printed by `python -m benchmarks.fit_auto`, as are the outcomes of real pairs with a lead."""
+SURE_ENOUGH = 0.6
+
+# How often the real training pairs with such a column run from it, towards it, or neither way.
 _AFTER_A_LEAD = np.array([0.8, 0.1, 0.1])
+_AFTER_BLOCKS = np.array([0.9, 0.07, 0.03])
+
 _AFTER_EQUAL_GROUPS = np.array([0.9, 0.05, 0.05])
 """Assumed: most such groups are treatments, but some are cases and controls, or quantiles."""
 _NEITHER_ONCE_EXPLAINED = 0.6
@@ -73,7 +76,12 @@ def votes_on(findings: Findings, read_shape: Callable[[Pair], Votes] = shape_vot
         planned = only_x * _AFTER_EQUAL_GROUPS + only_y * _AFTER_EQUAL_GROUPS[[1, 0, 2]]
         chances = planned + (1 - (only_x + only_y)) * _UNINFORMED
         return {"design": np.log(chances.round(3))}
-    return read_shape(findings.pair)
+    votes = read_shape(findings.pair)
+    if (for_x := findings.in_blocks(0)) == findings.in_blocks(1):
+        return votes
+    share = 1 / (len(votes) + 1)  # the layout counts as one more classifier
+    votes = {name: (1 - share) * own for name, own in votes.items()}
+    return votes | {"design": share * _logits(_AFTER_BLOCKS, for_x)}
 
 
 def probability(log_odds: float) -> float:

@@ -98,6 +98,12 @@ class Findings:
         own, other = self.seen.variables[:: 1 - 2 * side]
         return self.plans[side] > 0.5 or is_laid_out(own, other)
 
+    def in_blocks(self, side: int) -> bool:
+        """Whether it runs through its settings again and again, which mere sorting does not give."""
+        own, other = self.seen.variables[:: 1 - 2 * side]
+        steps = np.diff(own.values)
+        return self.seen.order == "design" and steps.min() < 0 < steps.max() and is_laid_out(own, other)
+
     @cached_property
     def third_columns(self) -> tuple[ThirdColumn, ...]:
         return () if self.dependent is False or self.lag else third_columns(self.seen)

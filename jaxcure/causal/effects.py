@@ -44,7 +44,6 @@ def effects_of(
     outcome: Column,
     given: np.ndarray | None = None,
     clusters: np.ndarray | None = None,
-    inflation: float = 1.0,
 ) -> tuple[Effect, ...]:
     """By least squares with robust errors, the clearest first. `given` is an orthonormal basis."""
     rows = len(cause.values)
@@ -68,14 +67,20 @@ def effects_of(
         scale = np.abs(values).max() or 1.0  # so that squares stay in range
         pulls = weights * without(without(values / scale, given), fitted)
         if clusters is not None:
-            pulls = group_means(pulls, clusters) * np.bincount(clusters)
-        errors = np.sqrt((pulls**2).sum(axis=1) * freedom * inflation)
+            count = clusters.max() + 1
+            pulls = group_means(pulls, clusters) * np.bincount(clusters) * (count / max(count - 2, 1)) ** 0.5
+        errors = np.sqrt((pulls**2).sum(axis=1) * freedom)
         for (low, high), size, error in zip(ends, weights @ (values / scale), errors, strict=True):
             figures = (float(scale * (size + side * _Z_95 * error)) for side in (0, -1, 1))
             shown = (cause.shown(cause.values[row]) for row in (low, high))
             found.append((abs(size) / (error + 1e-12), Effect(cause.name, name, *shown, *figures)))  # type: ignore[call-arg,arg-type]
     found.sort(key=lambda entry: -entry[0])
     return tuple(effect for _, effect in found[:_MOST_CONTRASTS])
+
+
+def stretches(rows: int) -> np.ndarray:
+    """Clusters for the errors of a series: stretches long enough to be nearly independent."""
+    return np.arange(rows) // max(1, round(rows**0.5))
 
 
 def lagged_effects(cause: Column, outcome: Column, lag: int) -> tuple[Effect, ...]:

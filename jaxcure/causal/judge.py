@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from jaxcure.causal import auto
 from jaxcure.causal.checks import Findings
-from jaxcure.causal.effects import Effect, effects_of, lagged_effects
+from jaxcure.causal.effects import Effect, effects_of, lagged_effects, stretches
 from jaxcure.causal.methods.registry import SCORES, Scorer, uses_jax, weigh
 from jaxcure.causal.pair import Pair
 from jaxcure.causal.relation import is_coarse
@@ -128,8 +128,8 @@ def _effects(findings: Findings, lean: float) -> tuple[Effect, ...]:
         return lagged_effects(*(recent.x, recent.y)[:: -1 if is_reversed else 1], abs(findings.lag))
     if not findings.dependent or second.is_dates:
         return ()
-    inflation = seen.test.inflation if seen.clusters is None else 1.0
-    return effects_of(first, second, seen.given, seen.clusters, inflation)
+    in_turn = seen.clusters is None and seen.order in ("series", "design")
+    return effects_of(first, second, seen.given, stretches(seen.count) if in_turn else seen.clusters)
 
 
 def _verdict(

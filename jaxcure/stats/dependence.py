@@ -1,5 +1,6 @@
 """Quick tests on two columns: are they dependent at all, and could they be jointly Gaussian?"""
 
+from collections import defaultdict
 from math import factorial
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from jaxcure.stats.bases import (
     without,
 )
 
-_ORDERS = (1, 3, 6)
+_LEVEL_BY_ORDER = {1: 0.6, 3: 0.25, 6: 0.15}  # most links are monotone
 _MOST_LEVELS = 40
 _FEW_VALUES = 10
 _LEAST_NEW = 0.1
@@ -34,8 +35,6 @@ class Dependence(NamedTuple):
     naive_p_value: float
     strength: float
     sign: int
-    inflation: float = 1.0
-    """How many rows it takes to match one independent row."""
     within_p_value: float = 1.0
     """Of the changes from row to row in a series, or of the differences within clusters."""
 
@@ -52,7 +51,7 @@ class Waves(NamedTuple):
         values, is_nominal = variable
         if given is not None and not is_nominal and len(np.unique(values)) > _FEW_VALUES:
             values = without(tamed(values), given).round(6)
-        raw = indicators(values, _MOST_LEVELS) if is_nominal else rank_waves(values, _ORDERS[-1])
+        raw = indicators(values, _MOST_LEVELS) if is_nominal else rank_waves(values, max(_LEVEL_BY_ORDER))
         return cls._from(raw if given is None else without(raw, given), is_nominal)
 
     @classmethod
@@ -96,7 +95,7 @@ def dependence(
     p_value = min(1.0, 2 * clearer.p_value)
     shown = clearer if clusters is not None or p_value < naive.p_value else naive
     return Dependence(
-        p_value, naive.p_value, shown.strength, shown.sign, whole.inflation, within.p_value
+        p_value, naive.p_value, shown.strength, shown.sign, within.p_value
     )
 
 
@@ -109,9 +108,11 @@ def compare(x: Waves, y: Waves, rows: float, inflation: np.ndarray | float = 1.0
     # Rare levels, or spreads that vary together, widen a correlation's distribution.
     variances = np.maximum(first**2 @ (second**2).T / first.shape[1], 1) * inflation
     squared_z = rows * correlations**2 / variances
-    ends = {tuple(len(f) if nominal else min(n, len(f)) for f, nominal in (x, y)) for n in _ORDERS}
-    tails = [chdtrc(a * b, squared_z[:a, :b].sum()) for a, b in ends]
-    p_value = min(1.0, len(tails) * float(min(tails)))
+    shares: dict[tuple[int, ...], float] = defaultdict(float)
+    for order, share in _LEVEL_BY_ORDER.items():
+        shares[tuple(len(f) if nominal else min(order, len(f)) for f, nominal in (x, y))] += share
+    tails = (chdtrc(a * b, squared_z[:a, :b].sum()) / share for (a, b), share in shares.items())
+    p_value = min(1.0, float(min(tails)))
     chance = (len(first) + len(second) - 1) / rows
     strength = min(1.0, max(np.linalg.norm(correlations, 2) ** 2 - chance, 0.0) ** 0.5)
     steady = correlations[0, 0]
@@ -119,7 +120,7 @@ def compare(x: Waves, y: Waves, rows: float, inflation: np.ndarray | float = 1.0
         0.4 * strength, 2 / rows**0.5
     )
     sign = int(np.sign(steady)) if has_sign else 0
-    return Dependence(p_value, p_value, float(strength), sign, float(np.ravel(inflation)[0]))
+    return Dependence(p_value, p_value, float(strength), sign)
 
 
 def gaussian_p_value(x: np.ndarray, y: np.ndarray) -> float:
