@@ -45,13 +45,6 @@ def right(cases: pd.DataFrame) -> Estimate:
     return accuracy(cases["score"], cases["truth"], cases["weight"], cases["source"])
 
 
-def cure_share(cases: pd.DataFrame) -> str:
-    scores = [
-        e["score"] for evidence in cases["evidence"] for e in evidence if e["method"] == "cure"
-    ]
-    return f"{100 * right(cases.assign(score=scores)).value:.0f}"
-
-
 def with_interval(estimate: Estimate) -> str:
     return "{:.1f} ({:.0f}-{:.0f})".format(*np.multiply(estimate, 100))
 
@@ -59,17 +52,16 @@ def with_interval(estimate: Estimate) -> str:
 def honesty(cases: pd.DataFrame) -> list[str]:
     decided = cases[cases["direction"] != "undecided"]
 
-    def stated(part: pd.DataFrame) -> str:
-        chosen = 0.5 + (part["probability"] - 0.5).abs()
-        return f"{100 * np.average(chosen, weights=part['weight']):.1f}"
+    def mean(part: pd.DataFrame, stated: pd.Series) -> str:
+        return f"{100 * np.average(stated, weights=part['weight']):.1f}"
 
     return [
         with_interval(right(cases)),
-        stated(cases),
+        mean(cases, 0.5 + (cases["probability"] - 0.5).abs()),
         f"{auroc(cases['score'], cases['truth'], cases['weight']):.3f}",
         f"{100 * decided['weight'].sum() / cases['weight'].sum():.0f}",
         with_interval(right(decided)),
-        stated(decided),
+        mean(decided, decided["confidence"]),
     ]
 
 
@@ -110,7 +102,6 @@ def main() -> None:
         results = {name: judged(cache, name, pairs, method) for name, pairs in sets.items()}
         rows.append([method, *(f"{100 * right(cases).value:.0f}" for cases in results.values())])
         if method == "auto":
-            rows.append(["cure, as run inside auto", *map(cure_share, results.values())])
             honest = [[name, *honesty(cases)] for name, cases in results.items()]
     print_table(["Method", *sets], rows + published(options.data, list(sets)))
     if honest:

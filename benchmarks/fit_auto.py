@@ -14,12 +14,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
-import pandas as pd
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks import training_pairs
-from benchmarks.common import OUT, argument_parser
+from benchmarks.common import argument_parser
 from benchmarks.real_pairs import FOLDS, FOLDS_FOLDER, folds_of
 from jaxcure.causal.methods import learned
 from jaxcure.causal.methods.learned import classifiers, scorer
@@ -87,7 +86,9 @@ _ADAM = optax.chain(
 
 
 @jax.jit
-def _step(layers: Weights, fixed: Weights, state: optax.OptState, batch: Cases, rate: float) -> tuple:
+def _step(
+    layers: Weights, fixed: Weights, state: optax.OptState, batch: Cases, rate: float
+) -> tuple:
     def loss(layers: Weights) -> jax.Array:
         found = logits({**fixed, **layers}, optax.tree.cast(batch.features, jnp.float32))
         return optax.softmax_cross_entropy_with_integer_labels(found, batch.outcomes).mean()
@@ -101,7 +102,9 @@ def trained(network: Weights, draw: Callable[[], Cases], steps: int, rate: float
     layers = {name: own for name, own in network.items() if name not in fixed}
     state = _ADAM.init(layers)
     for share in (np.arange(steps) + 0.5) / steps:
-        layers, state = _step(layers, fixed, state, draw(), rate * min(10 * share, (1 - share) / 0.9))
+        layers, state = _step(
+            layers, fixed, state, draw(), rate * min(10 * share, (1 - share) / 0.9)
+        )
     return jax.tree.map(np.asarray, {**fixed, **layers})
 
 
@@ -139,7 +142,12 @@ def both_ways(network: Weights, cases: Cases) -> tuple[np.ndarray, np.ndarray, n
 
 def forest(network: Weights, cases: Cases) -> Arrays:
     model = ExtraTreesClassifier(100, min_samples_leaf=12, max_features=0.2, random_state=0)
-    trees = [own.tree_ for own in model.fit(*both_ways(network, cases)).estimators_]
+    return packed(model.fit(*both_ways(network, cases)))
+
+
+def packed(model: ExtraTreesClassifier) -> Arrays:
+    """The trees as `classifiers.leaf_shares` reads them."""
+    trees = [own.tree_ for own in model.estimators_]
     is_leaf = np.concatenate([tree.children_right < 0 for tree in trees])
     skips = [tree.children_right - np.arange(tree.node_count) for tree in trees]
     shares = np.concatenate([tree.value[:, 0] for tree in trees]) * classifiers.LEAF_UNIT
@@ -147,7 +155,9 @@ def forest(network: Weights, cases: Cases) -> Arrays:
         "roots": np.cumsum([0, *(tree.node_count for tree in trees[:-1])]),
         "skip": (np.concatenate(skips) * ~is_leaf).astype(np.uint16),
         "feature": np.concatenate([tree.feature.clip(0) for tree in trees]).astype(np.uint8),
-        "threshold": np.concatenate([(16 * tree.threshold).round() / 16 for tree in trees]).astype("e"),
+        "threshold": np.concatenate([(16 * tree.threshold).round() / 16 for tree in trees]).astype(
+            "e"
+        ),
         "shares": (shares * is_leaf[:, None]).round().astype(np.uint8),
     }
 

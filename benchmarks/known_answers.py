@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.random import Generator
+from scipy.signal import lfilter
 
 import jaxcure
 from benchmarks.common import argument_parser, print_table
+from jaxcure.data.scaling import standardise
 
 Draw = Callable[[Generator, int], tuple[np.ndarray, np.ndarray]]
 
@@ -81,6 +83,48 @@ def growth_curves(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
     return curve(), curve()
 
 
+def confounded(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    laws = [rng.normal, rng.random, rng.laplace, rng.exponential]
+    hidden = standardise(laws[rng.integers(4)](size=rows))
+    curves = [hidden, np.tanh(hidden), hidden + hidden**2 / 3, hidden**3, np.exp(hidden / 2)]
+    x, y = (
+        standardise(curves[choice]) + rng.uniform(0.3, 1) * rng.normal(size=rows)
+        for choice in rng.integers(5, size=2)
+    )
+    return x, y
+
+
+def selected(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    laws = [rng.normal, rng.random, rng.exponential]
+    x, y = (standardise(laws[choice](size=3 * rows)) for choice in rng.integers(3, size=2))
+    merit = x + rng.uniform(0.5, 2) * y + rng.uniform(0, 0.5) * rng.normal(size=3 * rows)
+    kept = np.sort(merit.argsort()[-rows:])
+    return x[kept], y[kept]
+
+
+def mixed(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    groups = rng.integers(rng.integers(2, 6), size=rows)
+    x, y = 3 * rng.normal(size=(2, 5))[:, groups] + rng.normal(size=(2, rows))
+    return x, y
+
+
+def clustered(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Unrelated traits of families. The first is the same for all members."""
+    family = np.sort(rng.integers(rows // rng.integers(3, 12), size=rows))
+    x, y = rng.gamma(rng.uniform(2, 20), size=(2, rows))[:, family]
+    return x, y + rng.choice([0, 0.5, 1]) * rng.normal(size=rows)
+
+
+def lagged(rng: Generator, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Both remember their past, and half of the pairs share a trend and a season."""
+    lag, time = rng.integers(1, 5), np.arange(rows + 4)
+    x = lfilter([1], [1, -rng.uniform(0, 1)], rng.normal(size=rows + 4))
+    push = rng.choice([-1, 1]) * rng.uniform(0.5, 1.2) * np.roll(x, lag)
+    y = lfilter([1], [1, -rng.uniform(0, 0.8)], push + rng.normal(size=rows + 4))
+    calendar = rng.integers(2) * (np.sin(np.pi * time / 6) + 3 * time / rows)
+    return (x + calendar)[4:], (y + 2 * calendar)[4:]
+
+
 SUITED: dict[str, Draw] = {
     "anm": additive,
     "pnl": post_nonlinear,
@@ -91,26 +135,42 @@ SUITED: dict[str, Draw] = {
     "reci": deterministic,
     "location-scale": varying_spread,
 }
-DIRECTIONLESS = (independent, linear_gaussian, random_walks, growth_curves)
+DIRECTIONLESS = (
+    *(independent, linear_gaussian, random_walks, growth_curves),
+    *(confounded, selected, mixed, clustered),
+)
+SIZES = (100, 300, 1000)
 
 
 def draw_pairs(draw: Draw, count: int, rows: int) -> list[tuple[np.ndarray, np.ndarray]]:
     return [draw(np.random.default_rng([rows, seed]), rows) for seed in range(count)]
 
 
-def main() -> None:
-    argument_parser(__doc__, needs_data=False).parse_args()
+def rivals() -> None:
     rows = []
     for method, draw in SUITED.items():
         verdicts = jaxcure.cause_many(draw_pairs(draw, 100, 500), method)
         rows.append([method, draw.__name__, sum(v.direction == "x->y" for v in verdicts)])
     print_table(["Method", "Pairs", "Right of 100"], rows)
 
-    rows = []
-    for draw in DIRECTIONLESS:
-        batches = (jaxcure.cause_many(draw_pairs(draw, 100, size)) for size in (50, 100, 1000))
-        rows.append([draw.__name__, *(sum(v.direction != "undecided" for v in b) for b in batches)])
-    print_table(["Given a direction, of 100", "50 rows", "100 rows", "1,000 rows"], rows)
+
+def default() -> None:
+    def counts(draw: Draw, *directions: str) -> list[int]:
+        batches = (jaxcure.cause_many(draw_pairs(draw, 100, size)) for size in SIZES)
+        return [sum(own.direction in directions for own in batch) for batch in batches]
+
+    rows = [[draw.__name__, *counts(draw, "x->y", "y->x")] for draw in DIRECTIONLESS]
+    rows.append(["lagged, the right way", *counts(lagged, "x->y")])
+    print_table(["Given a direction, of 100", *(f"{size:,} rows" for size in SIZES)], rows)
+
+
+def main() -> None:
+    parser = argument_parser(__doc__, needs_data=False)
+    parser.add_argument("--only", choices=["rivals", "default"])
+    only = parser.parse_args().only
+    for part in (rivals, default):
+        if only in (None, part.__name__):
+            part()
 
 
 if __name__ == "__main__":

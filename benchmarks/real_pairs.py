@@ -1,6 +1,6 @@
 """The default verdict on the real pairs that trained it, each judged without its own source.
 
-Run `python -m benchmarks.fit_auto` first: it leaves the classifiers of each fold in benchmarks/out/.
+Run `python -m benchmarks.fit_auto` first: it leaves each fold's classifiers in benchmarks/out/.
 """
 
 import numpy as np

@@ -84,7 +84,9 @@ def _unpacked(question: Any) -> tuple[Any, Any, Mapping[str, Any]]:
         x, y, context = (*question, {})[:3]
         if isinstance(context, Mapping) and set(context) <= {"given", "cluster", "others"}:
             return x, y, context
-    raise InputError("each pair must be a tuple (x, y), with any given, cluster or others in a dict")
+    raise InputError(
+        "each pair must be a tuple (x, y), with any given, cluster or others in a dict"
+    )
 
 
 def _refuse_labels(study: Study, method: str) -> None:

@@ -25,10 +25,13 @@ _AFTER_EQUAL_GROUPS = np.array([0.9, 0.05, 0.05])
 """Assumed: most such groups are treatments, but some are cases and controls, or quantiles."""
 _NEITHER_ONCE_EXPLAINED = 0.6
 """No more, because the column that explains a link may lie on the way from cause to effect."""
+_LINK_IS_REAL = {False: 0.1, None: 0.4}
+"""Assumed, for a pair that looks independent and for one on which row order casts doubt."""
 _UNINFORMED = np.full(3, 1 / 3)
 
 # A pair that fails a check keeps its lean, with a probability near one half.
 DISCOUNT = 0.1
+_MOST_DISCOUNTED = 4.0
 
 Votes = Mapping[str, np.ndarray]
 """What each source of evidence adds to the logits of x->y, y->x and neither."""
@@ -47,21 +50,25 @@ def combine(findings: Findings, read_shape: Callable[[Pair], Votes] = shape_vote
     votes = votes_on(findings, read_shape)
     logits = sum(votes.values(), np.zeros(3))
     neither = float(softmax(logits)[2])
-    is_explained = bool(findings.third_columns) and not findings.is_set(int(logits[1] > logits[0]))
-    failed = None if findings.lag else findings.obstacle()
+    cause = int(logits[1] > logits[0])
+    is_explained = bool(findings.third_columns) and not findings.is_set(cause)
+    failed = None if findings.lag else findings.obstacle(cause)
     if is_explained:
         failed, neither = str(findings.third_columns[0]), max(neither, _NEITHER_ONCE_EXPLAINED)
-    elif not findings.dependent:  # the odds of an arrow shrink as the lean does
-        neither = neither / (neither + DISCOUNT * (1 - neither))
+    elif not findings.dependent:
+        neither = 1 - _LINK_IS_REAL[findings.dependent] * (1 - neither)
+    is_sure = (1 - neither) * probability(abs(logits[0] - logits[1])) >= SURE_ENOUGH
+    if not (failed or is_sure or findings.is_coarse) and findings.gaussian_p > GAUSSIAN_LEVEL:
+        failed = "The pair looks linear with Gaussian noise, which fits every account equally well."
 
-    shrink = DISCOUNT if failed else 1.0
+    shrink = DISCOUNT / max(1.0, abs(logits[0] - logits[1]) / _MOST_DISCOUNTED) if failed else 1.0
     evidence = tuple(
         Evidence(name, lean, {"neither": float(own[2] - own[:2].mean())}, shrink * lean)
         for name, own in votes.items()
         if (lean := float(own[0] - own[1]))
     )
     total = math.fsum(piece.log_odds or 0.0 for piece in evidence)
-    decided = not failed and (1 - neither) * probability(abs(total)) >= SURE_ENOUGH
+    decided = is_sure and not failed
     reason = failed or _reason(findings, decided, total, neither, evidence)
     return Combined(decided, total, reason, evidence, neither)
 
@@ -108,10 +115,8 @@ def _reason(
         return "A column has too few distinct values, or only labels, to show a direction by shape."
     if decided:
         if findings.is_set(int(total < 0)):
-            return f"{cause} is laid out like a clock or a planned setting, and {effect} varies with it."
+            return f"{cause} is laid out like a clock or a plan, and {effect} varies with it."
         return "The scatter looks like those of pairs that are known to run this way."
-    if findings.gaussian_p > GAUSSIAN_LEVEL:
-        return "The pair looks linear with Gaussian noise, which fits every account equally well."
     if neither >= 0.5:
         return "The scatter looks like one made by a common cause, selection or mixed groups."
     if abs(total) < sum(abs(piece.log_odds or 0.0) for piece in evidence) / 2:

@@ -18,8 +18,9 @@ ENOUGH_ROWS = 30
 GAUSSIAN_LEVEL = 0.02
 FAINTEST_DEPENDENCE = 0.1
 COPY_CORRELATION = 0.9995
-# Every table is tried for a lead, so one that is not known to be a series needs more evidence.
-_LEAD_LEVELS = {"auto": 1e-4, "series": LEVEL}
+# Every table is tried for a lead, so one that does not look like a series needs more evidence.
+_LEAD_LEVEL = 1e-4
+_LEAD_LEVEL_IN_SERIES = 2e-3
 _CLEARLY_STRONGER = 2.5
 
 
@@ -37,7 +38,11 @@ class Findings:
     def pair(self) -> Pair:
         """The columns whose shape is read: one row for each unit, adjusted for any given ones."""
         adjusted = self.seen.adjusted()
-        return self.source.showing(*adjusted) if all(np.ptp(c.values / 2) for c in adjusted) else self.source
+        return (
+            self.source.showing(*adjusted)
+            if all(np.ptp(c.values / 2) for c in adjusted)
+            else self.source
+        )
 
     @cached_property
     def leads(self) -> tuple[Lead, Lead]:
@@ -61,17 +66,18 @@ class Findings:
     @cached_property
     def leading(self) -> tuple[bool, bool]:
         """Whether x leads y, and y leads x. An echo of a link at the same time is no lead."""
-        level = _LEAD_LEVELS.get(self.source.study.rows, 0.0)
+        level = _LEAD_LEVEL_IN_SERIES if self.seen.order == "series" else _LEAD_LEVEL
+        if self.source.study.rows == "series":
+            level = LEVEL
         x, y = (own.p_value < level and own.delay_p_value < LEVEL for own in self.leads)
         return x, y
 
     @property
     def lag(self) -> int:
         """The rows by which x leads y, negative if y leads x, and 0 unless one alone does."""
-        for sign, is_leading in zip((1, -1), self.leading, strict=True):
-            own, other = self.leads[::sign]
-            is_alone = other.p_value > LEVEL or own.correlation > _CLEARLY_STRONGER * other.correlation
-            if is_leading and is_alone:
+        for sign in (1, -1):
+            (own, other), (is_ahead, is_led) = self.leads[::sign], self.leading[::sign]
+            if is_ahead and (not is_led or own.correlation > _CLEARLY_STRONGER * other.correlation):
                 return sign * own.lag
         return 0
 
@@ -91,7 +97,9 @@ class Findings:
     @cached_property
     def plans(self) -> tuple[float, float]:
         """For x and y, the probability that its groups were made equal on purpose."""
-        return chance_of_plan(self.seen.columns[0].values), chance_of_plan(self.seen.columns[1].values)
+        return chance_of_plan(self.seen.columns[0].values), chance_of_plan(
+            self.seen.columns[1].values
+        )
 
     def is_set(self, side: int) -> bool:
         """Whether x (0) or y (1) is a clock or a planned setting, which no other column causes."""
@@ -99,10 +107,14 @@ class Findings:
         return self.plans[side] > 0.5 or is_laid_out(own, other)
 
     def in_blocks(self, side: int) -> bool:
-        """Whether it runs through its settings again and again, which mere sorting does not give."""
+        """Whether it runs through its settings repeatedly, which mere sorting does not give."""
         own, other = self.seen.variables[:: 1 - 2 * side]
         steps = np.diff(own.values)
-        return self.seen.order == "design" and steps.min() < 0 < steps.max() and is_laid_out(own, other)
+        return (
+            self.seen.order == "design"
+            and steps.min() < 0 < steps.max()
+            and is_laid_out(own, other)
+        )
 
     @cached_property
     def third_columns(self) -> tuple[ThirdColumn, ...]:
@@ -120,17 +132,20 @@ class Findings:
     def correlation(self) -> float:
         return min(1.0, abs(float(self.pair.x @ self.pair.y)) / len(self.pair.x))
 
-    def obstacle(self) -> str | None:
-        """One sentence on why no direction should be read from the pair's shape, or None."""
+    def obstacle(self, cause: int) -> str | None:
+        """One sentence on why the shape cannot show that x (0) or y (1) is the cause, or None."""
         seen, test = self.seen, self.seen.test
         if seen.count < ENOUGH_ROWS and not (self.is_coarse and self.dependent):
             what = "rows" if seen.merged is None else "clusters of rows"
-            return f"There are too few {what} to tell: {seen.count}, where {ENOUGH_ROWS} are needed."
+            return (
+                f"There are too few {what} to tell: {seen.count}, where {ENOUGH_ROWS} are needed."
+            )
         if self.dependent is None:
             return (
-                "The columns are related as they stand, and only the order of the rows casts doubt: "
-                "they form a time series or come in runs, and unrelated trends often agree as well "
-                f'(p = {test.p_value:.2g}). If the order means nothing, set rows to "independent".'
+                "The columns are related as they stand, and only the order of the rows casts "
+                "doubt: they form a time series or come in runs, and unrelated trends often agree "
+                f"as well (p = {test.p_value:.2g}). If the order means nothing, set rows to "
+                '"independent".'
             )
         if not self.dependent:
             return f"{self._lack_of_link()} (p = {test.p_value:.2g})."
@@ -141,7 +156,12 @@ class Findings:
         if test.strength < FAINTEST_DEPENDENCE:
             return "The columns are related, but so faintly that the link has no readable shape."
         if self.correlation > COPY_CORRELATION:
-            return "One column is almost exactly a linear function of the other, which fits both ways."
+            return (
+                "One column is almost exactly a linear function of the other, which fits both ways."
+            )
+        if seen.trait == 1 - cause:
+            varied, trait = (own.name for own in seen.columns[:: 1 - 2 * cause])
+            return f"The shape points to {varied}, but {trait} stays the same while that varies."
         return None
 
     def figures(self) -> dict[str, Any]:
@@ -161,7 +181,9 @@ class Findings:
             "order": "series" if self.lag else seen.order,
             "clusters": int(groups.max()) + 1 if is_clustered and groups is not None else None,
             "cluster": seen.cluster_name,
-            "leads": dict(zip(("x->y", "y->x"), (own._asdict() for own in self.leads), strict=True)),
+            "leads": dict(
+                zip(("x->y", "y->x"), (own._asdict() for own in self.leads), strict=True)
+            ),
         }
 
     def _lack_of_link(self) -> str:

@@ -30,10 +30,14 @@ class Effect:
     lower: float
     upper: float
 
+    @property
+    def contrast(self) -> str:
+        ends = (own if isinstance(own, str) else _short(own) for own in (self.low, self.high))
+        return " to ".join(ends)
+
     def __str__(self) -> str:
-        low, high = (own if isinstance(own, str) else _short(own) for own in (self.low, self.high))
         return (
-            f"From {self.input} {low} to {high}, {self.outcome} is "
+            f"From {self.input} {self.contrast}, {self.outcome} is "
             f"{_short(abs(self.effect))} {'higher' if self.effect > 0 else 'lower'} on average "
             f"(95% interval of the change: {_short(self.lower)} to {_short(self.upper)})."
         )
@@ -68,12 +72,17 @@ def effects_of(
         pulls = weights * without(without(values / scale, given), fitted)
         if clusters is not None:
             count = clusters.max() + 1
-            pulls = group_means(pulls, clusters) * np.bincount(clusters) * (count / max(count - 2, 1)) ** 0.5
+            pulls = (
+                group_means(pulls, clusters)
+                * np.bincount(clusters)
+                * (count / max(count - 2, 1)) ** 0.5
+            )
         errors = np.sqrt((pulls**2).sum(axis=1) * freedom)
         for (low, high), size, error in zip(ends, weights @ (values / scale), errors, strict=True):
-            figures = (float(scale * (size + side * _Z_95 * error)) for side in (0, -1, 1))
-            shown = (cause.shown(cause.values[row]) for row in (low, high))
-            found.append((abs(size) / (error + 1e-12), Effect(cause.name, name, *shown, *figures)))  # type: ignore[call-arg,arg-type]
+            mean, lower, upper = (float(scale * (size + z * error)) for z in (0, -_Z_95, _Z_95))
+            start, end = (cause.shown(cause.values[row]) for row in (low, high))
+            effect = Effect(cause.name, name, start, end, mean, lower, upper)
+            found.append((abs(size) / (error + 1e-12), effect))
     found.sort(key=lambda entry: -entry[0])
     return tuple(effect for _, effect in found[:_MOST_CONTRASTS])
 

@@ -129,7 +129,9 @@ def _effects(findings: Findings, lean: float) -> tuple[Effect, ...]:
     if not findings.dependent or second.is_dates:
         return ()
     in_turn = seen.clusters is None and seen.order in ("series", "design")
-    return effects_of(first, second, seen.given, stretches(seen.count) if in_turn else seen.clusters)
+    return effects_of(
+        first, second, seen.given, stretches(seen.count) if in_turn else seen.clusters
+    )
 
 
 def _verdict(

@@ -81,6 +81,14 @@ class Observations:
         serial = self.order == "series"
         return dependence(*self.variables, self.given, serial=serial, clusters=self.clusters)
 
+    @property
+    def trait(self) -> int | None:
+        """Which of x (0) and y (1) describes whole clusters, while the other varies within them."""
+        if self.merged is None:
+            return None
+        x, y = (is_constant_within(own.values, self.merged) for own in (self.study.x, self.study.y))
+        return None if x == y else int(y)
+
     def at(self, rows: np.ndarray) -> "Observations":
         merged, clusters = (
             None if own is None else numbered(own[rows]) for own in (self.merged, self.clusters)
@@ -117,7 +125,7 @@ class Observations:
 
 
 def observations_of(study: Study) -> Observations:
-    """Count a cluster once if it has one value of a column, or if the link is not seen inside it."""
+    """Count a cluster once if it has one value of a column, or if no link is seen inside it."""
     clusters, name = _clusters(study)
     if clusters is None or clusters.max() + 1 == len(clusters):
         return Observations(study)

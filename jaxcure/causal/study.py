@@ -35,7 +35,9 @@ class Column(NamedTuple):
             used = column.cat.remove_unused_categories().cat
             codes, labels = used.codes.to_numpy(float), tuple(map(as_written, used.categories))
             is_nominal = len(labels) > 2 and not used.ordered
-            return cls(str(column.name), np.where(codes < 0, np.nan, codes), False, labels, is_nominal)
+            return cls(
+                str(column.name), np.where(codes < 0, np.nan, codes), False, labels, is_nominal
+            )
         if is_dates := column.dtype.kind == "M":
             epoch = pd.Timestamp(0, tz=column.dt.tz).as_unit("s")
             column = (column - epoch) / pd.Timedelta(days=1)
@@ -76,7 +78,7 @@ class Study:
 
     @property
     def needed(self) -> list[Column]:
-        return [self.x, self.y, *self.given, *[self.cluster] * (self.cluster is not None)]  # type: ignore[list-item]
+        return [self.x, self.y, *self.given, *filter(None, [self.cluster])]
 
     def complete_rows(self) -> np.ndarray:
         return np.logical_and.reduce([column.known for column in self.needed])

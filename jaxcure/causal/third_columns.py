@@ -63,7 +63,9 @@ def _held_fixed(seen: Observations, column: Column) -> ThirdColumn | None:
     if known.mean() < 0.5 or len(column.labels) > seen.count / 4:
         return None
     before = seen if known.all() else seen.at(known)
-    after = replace(before, study=replace(before.study, given=(*before.study.given, column.at(known))))
+    after = replace(
+        before, study=replace(before.study, given=(*before.study.given, column.at(known)))
+    )
     try:
         given, plain = after.given, before.test
     except InputError:  # too many terms for the rows

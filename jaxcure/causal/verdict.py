@@ -1,6 +1,7 @@
 """What `cause` returns."""
 
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -73,13 +74,28 @@ class Verdict:
         """The probabilities of "x->y", "y->x" and "neither". Empty for a method without any."""
         if self.probability is None or self.neither is None:
             return {}
-        forward, backward = ((1 - self.neither) * p for p in (self.probability, 1 - self.probability))
+        forward, backward = (
+            (1 - self.neither) * p for p in (self.probability, 1 - self.probability)
+        )
         return {"x->y": forward, "y->x": backward, "neither": self.neither}
 
     @property
     def confidence(self) -> float | None:
         """The probability that the headline is true, where it names one of the three outcomes."""
         return self.chances.get("neither" if self.names_neither else self.direction)
+
+    @property
+    def is_weighed(self) -> bool:
+        """Whether there is a link, and any evidence on which of the three outcomes it is."""
+        return bool(self.dependent and (self.evidence or self.third_columns))
+
+    @property
+    def votes(self) -> list[Evidence]:
+        """The evidence that counts for something, the weightiest first."""
+        counted = [
+            own for own in self.evidence if own.log_odds is None or abs(own.log_odds) >= 0.005
+        ]
+        return sorted(counted, key=lambda own: -abs(own.log_odds or 0.0))
 
     @property
     def names_neither(self) -> bool:
@@ -118,8 +134,18 @@ class Verdict:
         said = f"{self.rows_used:,} rows"
         if clusters := self.checks.get("clusters"):
             name = self.checks["cluster"]
-            said += f" in {clusters:,} clusters" + (f" by {name}" if name else " of repeated values")
+            said += f" in {clusters:,} clusters" + (
+                f" by {name}" if name else " of repeated values"
+            )
         return said + f", {self.rows_dropped:,} others left out" * bool(self.rows_dropped)
+
+    @cached_property
+    def second_opinion(self) -> "Verdict":
+        """What a short run of CURE makes of the same points. It runs when first asked for."""
+        from jaxcure.causal.api import cause
+
+        x, y = (self.points.iloc[:, side] for side in (0, 1))
+        return cause(x, y, "cure", self.seed, sweeps=1000, repetitions=2)
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the points, as JSON-safe values."""
@@ -138,9 +164,11 @@ class Verdict:
 
     def __str__(self) -> str:
         decided = self.direction != "undecided"
-        stated = "" if self.confidence is None else f" (probability {min(self.confidence, 0.99):.0%})"
+        stated = (
+            "" if self.confidence is None else f" (probability {min(self.confidence, 0.99):.0%})"
+        )
         lines = [self.headline + stated, self.link, self.reason, *self.remarks]
-        if self.chances and self.dependent:
+        if self.is_weighed:
             outcomes = [" -> ".join(self._names(1)), " -> ".join(self._names(-1)), "neither"]
             shares = zip(outcomes, self.chances.values(), strict=True)
             lines += [f"  {min(share, 0.99):>4.0%}  {outcome}" for outcome, share in shares]

@@ -30,7 +30,9 @@ class _Command(TyperCommand):
         for option, count in Counter(given).items():
             if count > 1 and not (option.multiple or getattr(option, "is_flag", False)):
                 flag, can_adjust = option.opts[0], any(own.name == "given" for own in self.params)
-                hint = "; to adjust for a column, use --given" * (can_adjust and flag in ("--x", "--y"))
+                hint = "; to adjust for a column, use --given" * (
+                    can_adjust and flag in ("--x", "--y")
+                )
                 raise InputError(f"{flag} takes one value, but is given {count} times{hint}")
         return super().parse_args(ctx, args)
 

@@ -30,7 +30,9 @@ Given = Annotated[
 ]
 Cluster = Annotated[
     list[str] | None,
-    Option("--cluster", metavar="COL", help="Rows that share it count once.", rich_help_panel=_ROWS),
+    Option(
+        "--cluster", metavar="COL", help="Rows that share it count once.", rich_help_panel=_ROWS
+    ),
 ]
 Rows = Annotated[
     str, Option(metavar="KIND", help="auto, independent or series.", rich_help_panel=_ROWS)
@@ -83,12 +85,14 @@ def cause(
         raise InputError("--all-pairs uses every numeric column, so leave out --x and --y")
     check_outputs([report], [file])
     table, stretch = read_table(file, **reading), {"since": since, "until": until}
-    options = {"method": method, "seed": seed, "rows": rows, "preset": preset, **settings}
+    options = {"method": method, "seed": seed, "preset": preset, **settings}
     if all_pairs:
         result = _every_pair(table, stretch, options, as_json)
     else:
         roles = {"given": given, "cluster": cluster, "others": others and method == "auto"}
-        result = _one_pair(table, {"x": x, "y": y, **roles, **stretch}, options, as_json)
+        result = _one_pair(
+            table, {"x": x, "y": y, **roles, **stretch}, options | {"rows": rows}, as_json
+        )
     if report:
         jaxcure.write_report(result, report)
         note(f"wrote {report}")

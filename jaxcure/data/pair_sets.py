@@ -86,7 +86,7 @@ def _read_tagasovska(folder: Traversable) -> Iterator[LabelledPair]:
 
 
 def _labels(folder: Traversable) -> dict[int, tuple[Any, ...]]:
-    """Each pair's source and further labels, from `pairs.csv`, or from the table in Tübingen's README."""
+    """Each pair's source and further labels, from `pairs.csv` or from Tübingen's README."""
     if (folder / "pairs.csv").is_file():
         rows = csv.DictReader(_lines(folder / "pairs.csv"))
         return {

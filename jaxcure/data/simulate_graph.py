@@ -32,7 +32,9 @@ def simulate_table(
     values: list[np.ndarray] = []
     links: set[tuple[str, str]] = set()
     for child in range(columns):
-        count = min(rng.binomial(child, min(1, 2 * links_per_column / (columns - 1))), _MOST_PARENTS)
+        count = min(
+            rng.binomial(child, min(1, 2 * links_per_column / (columns - 1))), _MOST_PARENTS
+        )
         parents = rng.choice(child, count, replace=False) if count else []
         links |= {(names[parent], names[child]) for parent in parents}
         causes = [values[parent] for parent in parents] + [u for on, u in unseen if child in on]

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from jaxcure.causal import Verdict, checks
+from jaxcure.causal import Verdict
+from jaxcure.causal.checks import GAUSSIAN_LEVEL
 from jaxcure.errors import InputError
 from jaxcure.report.figures.canvas import MOST_POINTS
 from jaxcure.report.figures.cause import MOST_COLUMNS
@@ -17,7 +18,7 @@ def verdict_page(verdict: Verdict) -> str:
         "cause.html",
         verdict=verdict,
         most_points=MOST_POINTS,
-        levels=checks,
+        gaussian_level=GAUSSIAN_LEVEL,
         album=Album(),
     )
 

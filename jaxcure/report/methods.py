@@ -1,6 +1,23 @@
 """The cause-effect methods in a reader's words."""
 
 _METHODS = {
+    "network": (
+        "Neural network",
+        "Compares the scatter with simulated and real pairs whose direction is known.",
+    ),
+    "forest": (
+        "Decision trees",
+        "Looks for real pairs with a like spread, noise and rounding, and sees how they run.",
+    ),
+    "linear": (
+        "Linear model",
+        "Adds up the differences between the two directions that have pointed to real causes.",
+    ),
+    "design": (
+        "Layout of the rows",
+        "Equal groups, or settings that are run through again and again, were chosen by someone.",
+    ),
+    "lag": ("Order in time", "A cause comes first, so its past helps to predict its effect."),
     "learned": (
         "Learned scorer",
         "Compares the scatter with simulated pairs whose direction is known.",

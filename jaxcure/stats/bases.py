@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from jaxcure.data.scaling import standardise
 from jaxcure.stats.smoothing import spline_basis
@@ -28,6 +29,12 @@ def rank_waves(values: np.ndarray, count: int) -> np.ndarray:
     frequencies = np.pi * np.arange(1, count + 1)[:, None]
     integrals = -np.sqrt(2) * np.sin(frequencies * edges) / frequencies
     return (np.diff(integrals) / np.diff(edges))[:, level]
+
+
+def normal_scores(values: np.ndarray) -> np.ndarray:
+    """Standardised Gaussian quantiles of the rank. Ties share their middle one."""
+    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return standardise(ndtri((counts.cumsum() - counts / 2) / len(values))[level])
 
 
 def indicators(codes: np.ndarray, most: int = _MOST_FUNCTIONS) -> np.ndarray:

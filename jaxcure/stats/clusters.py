@@ -11,6 +11,7 @@ _FEWEST_RUNS = 6
 _FEWEST_VALUES = 8
 _LEVEL = 0.01
 _LEAST_UNEXPLAINED = 0.25
+_LEAST_REPEATED = 0.25  # of the rows, beyond chance: less is what sorting by another column gives
 
 
 def find_clusters(x: Variable, y: Variable) -> np.ndarray | None:
@@ -48,7 +49,7 @@ def _candidates(key: Variable) -> np.ndarray | None:
     runs = np.concatenate([[0], (np.diff(values) != 0).cumsum()])
     repeats, by_chance = rows - 1 - runs[-1], counts @ (counts - 1) / rows
     spread = np.sqrt(by_chance * (1 - by_chance / rows) + 1)
-    in_runs = repeats - by_chance > max(0.15 * (rows - by_chance), 4 * spread)
+    in_runs = repeats - by_chance > max(_LEAST_REPEATED * (rows - by_chance), 4 * spread)
     is_sorted = runs[-1] < len(levels) and (key.is_nominal or len({*np.sign(np.diff(values))}) < 3)
     in_runs &= _FEWEST_RUNS <= runs[-1] + 1 <= rows / 1.5
     if in_runs and not (is_sorted or starts_afresh(values)):
@@ -73,4 +74,6 @@ def _differ(groups: np.ndarray, key: Variable, other: Variable) -> bool:
     free = count - 1 - len(basis)
     if free < 1 or rows <= count or missed < _LEAST_UNEXPLAINED * (means @ means):
         return False
-    return bool(fdtrc(free, rows - count, missed / free / (noise / (rows - count) + 1e-12)) < _LEVEL)
+    return bool(
+        fdtrc(free, rows - count, missed / free / (noise / (rows - count) + 1e-12)) < _LEVEL
+    )

@@ -51,7 +51,11 @@ class Waves(NamedTuple):
         values, is_nominal = variable
         if given is not None and not is_nominal and len(np.unique(values)) > _FEW_VALUES:
             values = without(tamed(values), given).round(6)
-        raw = indicators(values, _MOST_LEVELS) if is_nominal else rank_waves(values, max(_LEVEL_BY_ORDER))
+        raw = (
+            indicators(values, _MOST_LEVELS)
+            if is_nominal
+            else rank_waves(values, max(_LEVEL_BY_ORDER))
+        )
         return cls._from(raw if given is None else without(raw, given), is_nominal)
 
     @classmethod
@@ -94,9 +98,7 @@ def dependence(
     clearer = within if within.p_value < whole.p_value else whole
     p_value = min(1.0, 2 * clearer.p_value)
     shown = clearer if clusters is not None or p_value < naive.p_value else naive
-    return Dependence(
-        p_value, naive.p_value, shown.strength, shown.sign, within.p_value
-    )
+    return Dependence(p_value, naive.p_value, shown.strength, shown.sign, within.p_value)
 
 
 def compare(x: Waves, y: Waves, rows: float, inflation: np.ndarray | float = 1.0) -> Dependence:
@@ -151,7 +153,8 @@ def _kish(x: Waves, y: Waves, clusters: np.ndarray) -> np.ndarray:
     sizes = np.bincount(clusters)
     couples = max(sizes @ (sizes - 1), 1)
     alike = [
-        (((group_means(own.functions, clusters) * sizes) ** 2).sum(axis=1) - len(clusters)) / couples
+        (((group_means(own.functions, clusters) * sizes) ** 2).sum(axis=1) - len(clusters))
+        / couples
         for own in (x, y)
     ]
     return np.maximum(1 + couples / len(clusters) * np.outer(*alike), 1)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import fdtrc
 
-from jaxcure.stats.bases import group_means, rank_waves, span, tamed, without
+from jaxcure.stats.bases import group_means, normal_scores, rank_waves, span, tamed, without
 
 MOST_LAGS = 24
 _ROWS_PER_LAG = 12
@@ -59,7 +59,8 @@ class Timeline:
         """An orthonormal basis of a series' own past, the calendar, and any other series."""
         reach = max(1, min(_CONTROL_LAGS, len(self.rows) // (8 * len(controls) or 1)))
         others = [self.past(own, 0, reach) for own in controls]
-        return span(np.vstack([self.past(values), self.calendar[:, self.rows], *others]))
+        known = span(np.vstack([self.calendar[:, self.rows], *others]))
+        return span(np.vstack([known, _useful(self.past(values), values[self.rows], known)]))
 
     def surprises(self, values: np.ndarray, explanation: np.ndarray) -> np.ndarray:
         """What could not be foreseen. It is zero for the rows that have no past."""
@@ -85,7 +86,7 @@ def leads(
     series, others = [timeline.filled(x), timeline.filled(y)], list(map(timeline.filled, controls))
     bases = [timeline.explanation(own, others) for own in series]
     waves = [
-        rank_waves(timeline.surprises(own, basis), len(_WAVE_SHARES)) * ~np.isnan(raw)
+        _shapes(timeline.surprises(own, basis)) * ~np.isnan(raw)
         for own, basis, raw in zip(series, bases, (x, y), strict=True)
     ]
     forward, backward = (
@@ -95,43 +96,62 @@ def leads(
     return forward, backward
 
 
+def _useful(past: np.ndarray, present: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """As many of the latest lags as Akaike's criterion asks for, and one more."""
+    columns = without(np.vstack([past, present]), known)
+    gram = columns @ columns.T / len(present) + 1e-9 * np.eye(len(columns))
+    variances = (np.linalg.cholesky(gram)[-1, ::-1] ** 2).cumsum()[::-1]
+    return past[: np.argmin(len(present) * np.log(variances) + 2 * np.arange(len(columns))) + 1]
+
+
+def _shapes(values: np.ndarray) -> np.ndarray:
+    """A steady rise, and then bends, as functions of the rank."""
+    return np.vstack([normal_scores(values), rank_waves(values, len(_WAVE_SHARES))[1:]])
+
+
 def _lead(
     timeline: Timeline, source: np.ndarray, waves: np.ndarray, target: np.ndarray, known: np.ndarray
 ) -> Lead:
     offered = np.array([timeline.past(wave) for wave in waves])
-    squared_z, correlations = _scores(offered, target, known)
+    p_values, correlations = _scores(offered, target, known)
     lag_shares = 1 / np.arange(1, timeline.lags + 1)
-    tails = chdtrc(1, squared_z) / np.outer(_WAVE_SHARES, lag_shares / lag_shares.sum())
-    wave, lag = np.unravel_index(np.argmin(np.log(tails + 1e-300) - 1e-9 * squared_z), tails.shape)
-    present = np.vstack([source, rank_waves(source, len(_WAVE_SHARES))])[:, timeline.rows]
+    tails = p_values / np.outer(_WAVE_SHARES, lag_shares / lag_shares.sum())
+    merits = np.log(tails + 1e-300) - 1e-6 * np.abs(correlations)  # p-values may underflow
+    wave, lag = np.unravel_index(np.argmin(merits), tails.shape)
+    present = np.vstack([source, _shapes(source)])[:, timeline.rows]
     delayed = _scores(offered[wave, lag], target, span(np.vstack([known, present])))[0]
     correlation = float(correlations[wave, lag])
     sign = int(np.sign(correlation)) if wave == 0 else 0
     p_value = min(1.0, float(tails[wave, lag]))
-    return Lead(int(lag) + 1, p_value, abs(correlation), sign, float(chdtrc(1, delayed)))
+    return Lead(int(lag) + 1, p_value, abs(correlation), sign, float(delayed))
 
 
 def _scores(
     offered: np.ndarray, target: np.ndarray, known: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Squared z-scores that allow for a changing spread, and partial correlations."""
+    """P-values of t-tests that allow for a changing spread, and partial correlations."""
     offered, target, rows = without(offered, known), without(target, known), len(target)
-    products = offered @ target
-    plain = (offered**2).sum(axis=-1) * (target @ target) + 1e-6
-    variances = np.maximum(offered**2 @ target**2, plain / rows)
-    return products**2 / variances * max(1 - (len(known) + 1) / rows, 0), products / np.sqrt(plain)
+    sizes, products = (offered**2).sum(axis=-1) + 1e-6, offered @ target
+    left = target - (products / sizes)[..., None] * offered
+    plain = sizes * (left**2).mean(axis=-1)
+    variances = np.maximum(((offered * left) ** 2).sum(axis=-1), plain) + 1e-9
+    free = max(rows - len(known) - 2, 1)
+    p_values = fdtrc(1, free, products**2 / variances * free / rows)
+    return p_values, products / np.sqrt(sizes * (target @ target) + 1e-6)
 
 
 def _seasons(series: Sequence[np.ndarray], time: np.ndarray) -> list[np.ndarray]:
     """A sinusoid of slowly changing size and phase for each sharp peak in a series' spectrum."""
     rows, peaks = len(time), []
     for values in series:
-        power = np.abs(np.fft.rfft(np.diff(values) * np.hanning(rows - 1) ** 0.5, _PADDING * rows)) ** 2
+        power = (
+            np.abs(np.fft.rfft(np.diff(values) * np.hanning(rows - 1) ** 0.5, _PADDING * rows)) ** 2
+        )
         stretches = np.array_split(power, max(1, min(rows // 40, 16)))
         floor = np.concatenate([np.full(len(own), np.median(own)) for own in stretches])
         height = power / (floor / np.log(2) + 1e-12)
         is_peak = (power >= np.roll(power, 1)) & (power >= np.r_[power[1:], 0])
-        found = np.flatnonzero(is_peak & (height > np.log(rows) + 3))
+        found = np.flatnonzero(is_peak & (height > 1.5 * np.log(rows) + 3))
         peaks += [(-height[place], place) for place in found if place >= 2 * _PADDING]
     places: list[int] = []
     for _, place in sorted(peaks):

@@ -50,7 +50,7 @@ def is_laid_out(key: Variable, other: Variable) -> bool:
 def _ticks(values: np.ndarray) -> bool:
     """Whether most rows are the same step on from the last, as in a panel of uneven spans."""
     steps = np.diff(values)
-    return bool(np.mean(np.abs(steps - np.median(steps)) < 0.04 * abs(np.median(steps))) > 0.5)
+    return bool(np.mean(np.abs(steps - np.median(steps)) < 0.04 * abs(np.median(steps))) > 0.7)
 
 
 def starts_afresh(values: np.ndarray) -> bool:
@@ -62,7 +62,9 @@ def starts_afresh(values: np.ndarray) -> bool:
         return False
     steps = steps * (1 if (steps > 0).mean() >= 0.5 else -1)
     back = -steps[steps < 0]
-    is_beyond_chance = len(back) < len(steps) / 3 + 1 and (len(steps) > 12 or len(steps) < len(rank) / 3)
+    is_beyond_chance = len(back) < len(steps) / 3 + 1 and (
+        len(steps) > 12 or len(steps) < len(rank) / 3
+    )
     return bool(len(back) and is_beyond_chance and np.mean(back >= 0.7 * (len(levels) - 1)) >= 0.7)
 
 

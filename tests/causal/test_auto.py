@@ -3,12 +3,14 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 
 import jaxcure
-from benchmarks import known_answers
+from benchmarks import fit_auto, known_answers
 from jaxcure import InputError
-from jaxcure.causal import Evidence, auto
-from jaxcure.causal.checks import run_checks
+from jaxcure.causal import auto
+from jaxcure.causal.checks import Findings
+from jaxcure.causal.methods.learned.classifiers import leaf_shares
 from jaxcure.causal.pair import prepare
 from jaxcure.data.simulate import simulate_pair
 
@@ -25,8 +27,9 @@ def test_a_clear_pair_is_decided_in_words_with_its_evidence():
     assert (verdict.method, verdict.direction) == ("auto", "y->x")
     assert verdict.probability < 0.2
     assert verdict.score == pytest.approx(sum(piece.log_odds for piece in verdict.evidence))
-    assert "cure" in [piece.method for piece in verdict.evidence]
-    assert str(verdict).startswith("dose causes growth")
+    assert (verdict.dependent, verdict.sign) == (True, 1)
+    assert verdict.confidence == pytest.approx((1 - verdict.neither) * (1 - verdict.probability))
+    assert str(verdict).startswith(f"dose causes growth (probability {verdict.confidence:.0%})")
     assert "hidden common cause" in str(verdict)
 
 
@@ -50,6 +53,22 @@ def test_pairs_without_a_direction_are_undecided_with_the_reason(draw, word):
     assert all(abs(verdict.probability - 0.5) < 0.12 for verdict in explained)
 
 
+@pytest.mark.parametrize("kind", ["confounded", "selected", "mixed", "clustered", "growth_curves"])
+def test_pairs_in_which_neither_is_the_cause_rarely_get_a_direction(kind):
+    pairs = known_answers.draw_pairs(getattr(known_answers, kind), 10, 300)
+    verdicts = jaxcure.cause_many(pairs)
+    assert sum(verdict.direction != "undecided" for verdict in verdicts) <= 1
+    assert np.mean([verdict.neither for verdict in verdicts]) > 0.5
+
+
+def test_neither_is_said_with_its_own_probability():
+    rng = np.random.default_rng(0)
+    x, y = rng.uniform(-2, 2, 600) + 0.4 * rng.normal(size=(2, 600))
+    verdict = jaxcure.cause(x, y)
+    assert (verdict.direction, verdict.confidence) == ("undecided", verdict.neither)
+    assert str(verdict).startswith("Neither x nor y causes the other")
+
+
 def test_too_little_data_is_undecided():
     x, y = clear_pair()
     few_rows, few_values = jaxcure.cause_many([(x[:20], y[:20]), (x > 1, y)])
@@ -68,19 +87,32 @@ def test_sorting_the_rows_keeps_the_verdict():
 
 
 def test_weak_and_split_evidence_are_told_apart():
-    checks = run_checks(prepare(*clear_pair()))
-    weak = auto.combine([Evidence(name, 1e-3) for name in auto.VOTES], checks)
-    split = auto.combine([Evidence("learned", -2.0), Evidence("location-scale", 1.0)], checks)
+    findings = Findings(prepare(*clear_pair()))
+    forward = np.array([1.0, -1.0, -1.0])
+    weak = auto.combine(findings, lambda _: {"network": forward / 100, "forest": forward / 100})
+    split = auto.combine(findings, lambda _: {"network": forward, "forest": -0.9 * forward})
     assert (weak.decided, split.decided) == (False, False)
     assert "weak" in weak.reason
     assert "split" in split.reason
 
 
-def test_the_shipped_network_is_small_and_fits_its_features():
-    assert (
-        len(files("jaxcure.causal.methods.learned").joinpath("weights.npz").read_bytes())
-        < 1_000_000
-    )
+def test_a_vote_of_zero_is_not_counted():
+    votes = {"network": np.array([2.0, -2.0, 0.0]), "forest": np.array([0.0, 0.0, -1.0])}
+    combined = auto.combine(Findings(prepare(*clear_pair())), lambda _: votes)
+    assert [piece.method for piece in combined.evidence] == ["network"]
+
+
+def test_the_forest_is_scikit_learns():
+    rng = np.random.default_rng(0)
+    inputs, outcomes = rng.integers(-30, 30, (300, 4)) / 8, rng.integers(3, size=300)
+    model = RandomForestClassifier(3, min_samples_leaf=5, random_state=0).fit(inputs, outcomes)
+    shares = leaf_shares(fit_auto.packed(model), inputs).mean(axis=1)
+    np.testing.assert_allclose(shares, model.predict_proba(inputs), atol=0.003)
+
+
+def test_the_shipped_networks_are_small_and_fit_their_features():
+    for name, most in {"weights.npz": 1_000_000, "verdict.npz": 1_500_000}.items():
+        assert len(files("jaxcure.causal.methods.learned").joinpath(name).read_bytes()) < most
     rng = np.random.default_rng(12345)
     pairs = [simulate_pair(rng, 400, everyday=False) for _ in range(100)]
     assert sum(verdict.score > 0 for verdict in jaxcure.cause_many(pairs, "learned")) >= 88

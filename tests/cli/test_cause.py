@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 import jaxcure
 from jaxcure.causal import METHODS
 from jaxcure.cli import cause as command
+from jaxcure.cli.app import main
 from jaxcure.report.methods import method_title
 
 
@@ -46,6 +47,22 @@ def test_json_is_the_librarys_verdict(run, table):
     expected = jaxcure.cause(table["growth"], table["dose"], "cure", seed=3, sweeps=90)
     assert (printed["score"], printed["probability"]) == (expected.score, None)
     assert (printed["rows_used"], printed["rows_dropped"]) == (300, 1)
+
+
+def test_further_columns_are_tried_unasked_and_adjusted_for_on_request(run, table):
+    table["twin"] = table["dose"] + np.random.default_rng(1).normal(0, 0.4, 300)
+    pair = ["--x", "twin", "--y", "growth"]
+    assert "dose explains the link away" in run(table, *pair).stdout
+    assert "explains" not in run(table, *pair, "--no-others").stdout
+    adjusted = json.loads(run(table, "--given", "dose", "--json").stdout)
+    assert (adjusted["given"], adjusted["dependent"]) == (["dose"], False)
+
+
+def test_a_second_x_points_to_given(capsys, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["jaxcure", "cause", "a.csv", "--x", "a", "--x", "b"])
+    with pytest.raises(SystemExit, match="2"):
+        main()
+    assert "use --given" in capsys.readouterr().err
 
 
 def test_the_help_and_the_reports_know_every_method():

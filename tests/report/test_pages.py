@@ -14,6 +14,7 @@ from jaxcure.cli.demo import demo
 from jaxcure.kernels import SE, WN, C, Lin, Per, Sum
 from jaxcure.report import render_report, write_report
 from jaxcure.report.notebook import to_html
+from jaxcure.report.pictures import Album, Picture
 from tests.report.models import AWKWARD, model_of
 
 KINDS = ["series", "forecast", "table", "cause", "pairs"]
@@ -100,7 +101,8 @@ def test_predictions_for_given_inputs_open_the_report(results):
 
 def test_the_cause_report_follows_the_verdict(results, pages, columns):
     assert f"suggests that {AWKWARD} causes effect" in words(pages["cause"])
-    assert "Inside CURE" in pages["cause"]
+    assert f"How far to trust it: {results['cause'].confidence:.0%}" in words(pages["cause"])
+    assert "Neither is" in labels(pages["cause"])
     assert f"{AWKWARD} → effect" in words(pages["pairs"])
     unrelated = words(render_report(jaxcure.cause(columns["noise"], columns["effect"])))
     assert "does not show" in unrelated
@@ -108,6 +110,27 @@ def test_the_cause_report_follows_the_verdict(results, pages, columns):
     assert f"suggests that {AWKWARD} causes effect" in alone
     assert "not a probability" in alone
     assert "Inside CURE" not in alone
+
+
+def test_the_cause_report_shows_labels_and_the_column_that_explains_a_link(columns):
+    group = np.repeat(["<b>", "low", "high", "high"], 50)
+    level = pd.factorize(group)[0] + columns["noise"] / 4
+    others = pd.DataFrame({AWKWARD: level})
+    page = render_report(jaxcure.cause(group, level + columns["effect"], others=others))
+    assert f"{AWKWARD} explains the link away" in words(page)
+    assert "high to <b>" in words(page)
+    assert "<b>" in labels(page)
+    assert "Takes as the cause" not in page
+
+
+def test_cures_chains_agree_well_only_at_an_r_hat_near_one(results, monkeypatch):
+    verdict = results["cause"].second_opinion
+    assert "Inside CURE" in render_report(verdict)
+    monkeypatch.setattr(Album, "add", lambda *_, **__: Picture("", 1, 1))
+    for r_hat, agrees in ((1.01, True), (1.19, False)):
+        found = {way: {"noise": {"r_hat": r_hat, "ess": 9}} for way in ("x_given_y", "y_given_x")}
+        monkeypatch.setattr(type(verdict.cure), "diagnostics", lambda _, found=found: found)
+        assert ("agree well" in render_report(verdict)) == agrees
 
 
 @pytest.mark.parametrize(

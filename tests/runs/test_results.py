@@ -33,6 +33,16 @@ def test_the_smallest_config_gives_the_verdicts_of_cause(project):
     assert (row.score, row.probability) == pytest.approx((verdict.score, verdict.probability))
 
 
+def test_a_sweep_can_adjust_for_a_further_column(project):
+    table = project.pair(0, rows=200)
+    table["c"] = table.a + np.random.default_rng(1).normal(0, 0.1, 200)
+    project.write("pairs/0.csv", table.to_csv(index=False))
+    changes = {"data.x": "b", "data.y": "c", "sweep.given": [[], "a"]}
+    results = jaxcure.run(project.config(method="auto"), changes).results
+    assert list(results.dependent) == [True, False]
+    assert "a explains the link" in results.reason[0]
+
+
 def test_the_simulation_config_is_the_papers_grid(project):
     plan = make_plan(example(project, "paper-simulation"), {})
     assert len({job.seed for job in plan.jobs}) == len(plan.jobs) == 960

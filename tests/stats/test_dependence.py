@@ -3,14 +3,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from scipy.signal import lfilter
 from scipy.spatial.distance import pdist
+from statsmodels.tsa.stattools import grangercausalitytests
 
 from benchmarks.known_answers import growth_curves
+from jaxcure.causal.relation import observations_of
+from jaxcure.causal.study import study_of
 from jaxcure.data.scaling import standardise
 from jaxcure.numerics.precision import in_float64
+from jaxcure.stats.bases import Variable, adjustment_basis, span
 from jaxcure.stats.dependence import dependence, gaussian_p_value
 from jaxcure.stats.entropy import entropy, spread_ties
 from jaxcure.stats.hsic import hsic
+from jaxcure.stats.lags import leads
 from jaxcure.stats.smoothing import Smoother, fit_location_scale, spline_basis
 
 
@@ -19,8 +25,12 @@ def rng():
     return np.random.default_rng(0)
 
 
+def seen(x, y, **context):
+    return observations_of(study_of(x, y, **context))
+
+
 def p_value(x, y):
-    return dependence(standardise(x), standardise(y)).p_value
+    return seen(x, y).test.p_value
 
 
 def test_hsic_agrees_with_its_definition_and_a_permutation_test(rng):
@@ -71,13 +81,19 @@ def test_the_location_scale_fit_finds_both_curves(rng):
         lambda rng: rng.poisson(1.0, (2, 100)),
         lambda rng: rng.normal(size=(2, 200)).cumsum(axis=1),
         lambda rng: rng.normal(size=(2, 200)) + np.arange(200) / 20,
-        lambda rng: (np.arange(200), rng.normal(size=200).cumsum()),
         lambda rng: growth_curves(rng, 60),
     ],
-    ids=["skewed", "counts", "random walks", "trends", "time and a walk", "growth curves"],
+    ids=["skewed", "counts", "random walks", "trends", "growth curves"],
 )
 def test_unrelated_columns_are_rarely_called_dependent(draw, rng):
     assert np.mean([p_value(*draw(rng)) < 0.05 for _ in range(200)]) <= 0.07
+
+
+def test_a_clock_is_a_design_unless_the_rows_are_called_a_series(rng):
+    walks = rng.normal(size=(100, 200)).cumsum(axis=1)
+    assert seen(np.arange(200), walks[0]).order == "design"
+    tests = [seen(np.arange(200), walk, rows="series").test for walk in walks]
+    assert np.mean([test.p_value < 0.05 for test in tests]) <= 0.07
 
 
 def test_dependence_without_correlation_is_found_in_any_row_order(rng):
@@ -95,14 +111,61 @@ def test_dependence_without_correlation_is_found_in_any_row_order(rng):
 )
 def test_an_experiments_doses_in_order_are_no_series(doses, rng):
     response = np.sqrt(doses) + 0.1 * rng.normal(size=96)
-    assert not dependence(standardise(doses), standardise(response)).serial
+    assert seen(doses, response).order in ("design", "sorted")
+    assert p_value(doses, response) < 1e-10
 
 
 def test_series_that_move_together_are_dependent(rng):
     x = rng.normal(size=400).cumsum()
-    test = dependence(standardise(x), standardise(x + rng.normal(size=400).cumsum()))
-    assert test.serial
-    assert test.p_value < 1e-6
+    found = seen(x, x + rng.normal(size=400).cumsum())
+    assert found.order == "series"
+    assert found.test.p_value < 1e-6
+
+
+@pytest.mark.parametrize(
+    "curves",
+    [
+        lambda z, w: (z**2, np.abs(z)),
+        lambda z, w: (np.sin(3 * z), np.exp(z / 2)),
+        lambda z, w: (z * w, z * w + np.tanh(w)),
+    ],
+    ids=["even", "wiggly", "product"],
+)
+def test_the_conditional_test_holds_its_level_under_curved_effects_and_has_power(curves, rng):
+    def rejections(link, count):
+        found = []
+        for z, w, first, second in rng.normal(size=(count, 4, 400)):
+            x, y = curves(z, w)
+            x = x + 0.5 * first
+            given = span(adjustment_basis([Variable(z), Variable(w)], 400))
+            pair = (Variable(standardise(own)) for own in (x, y + link * x + 0.5 * second))
+            found.append(dependence(*pair, given).p_value < 0.05)
+        return np.mean(found)
+
+    assert rejections(0, 50) <= 0.1
+    assert rejections(0.3, 5) == 1
+
+
+def test_a_lead_agrees_with_statsmodels_granger_test(rng):
+    x = rng.normal(size=400)
+    y = lfilter([0, 0, 0, 0.4], [1, -0.5], x) + rng.normal(size=400)
+    forward, backward = leads(standardise(x), standardise(y))
+    peer = grangercausalitytests(np.c_[y, x], [3])[3][1][1]
+    assert forward.lag == peer.tvalues[3:6].argmax() + 1 == 3
+    partial = peer.tvalues[5] / np.hypot(peer.tvalues[5], peer.df_resid**0.5)
+    assert forward.correlation == pytest.approx(partial, abs=0.04)
+    assert forward.p_value < 1e-6 < 0.01 < backward.p_value
+
+
+def test_a_shared_trend_and_season_make_no_lead(rng):
+    time = np.arange(240)
+
+    def lead():
+        waves = np.sin(np.pi * (time - np.array([[0], [2]])) / 6)
+        series = 2 * waves + time / 40 + lfilter([1], [1, -0.6], rng.normal(size=(2, 240)))
+        return min(own.p_value for own in leads(*map(standardise, series)))
+
+    assert sum(lead() < 0.01 for _ in range(40)) <= 2
 
 
 def test_the_gaussian_test_holds_its_level_and_sees_uniform_noise(rng):

@@ -60,7 +60,9 @@ def cause_all_pairs(
         row.update(q_value=q_value, probability=0.5 if method == "auto" else None)
 
     found = [row for row in rows if row["tested"] and row["q_value"] <= false_discovery_rate]
-    pairs = (pair_of(Study(columns[r["x"]], columns[r["y"]]), seed, rows_needed(chosen)) for r in found)
+    pairs = (
+        pair_of(Study(columns[r["x"]], columns[r["y"]]), seed, rows_needed(chosen)) for r in found
+    )
     verdicts = judge(pairs, len(found), method, chosen, share(progress, 1, 9, 10))
     for row, verdict in zip(found, verdicts, strict=True):
         row.update({name: getattr(verdict, name) for name in _FROM_VERDICT})

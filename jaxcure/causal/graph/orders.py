@@ -60,7 +60,9 @@ class _Chains:
         if (fixed := ~np.isnan(self.tiers)).any():
             levels, level = np.unique(self.tiers[fixed], return_inverse=True)
             self.places[:, fixed] = (level + self.places[:, fixed]) / len(levels)
-        self.sets = np.column_stack([earlier_sets(self.places, *own) for own in enumerate(candidates)])
+        self.sets = np.column_stack(
+            [earlier_sets(self.places, *own) for own in enumerate(candidates)]
+        )
 
     def move(self, column: int, heat: float) -> None:
         others, chain = self.neighbours[column], np.arange(CHAINS)[:, None]

@@ -1,6 +1,5 @@
 """A table's columns in the form that the search for links works on."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,7 +51,9 @@ def node_of(column: Column) -> Node:
     if len(counts) < _FEW_VALUES:
         return Node(block, line[None], False, np.zeros(1), most)
     normal = standardise(ndtri(shares.cumsum() - shares / 2)[level])
-    untied = entropy(standardise(spread_ties(line, 0))) - entropy(standardise(spread_ties(normal, 0)))
+    untied = entropy(standardise(spread_ties(line, 0))) - entropy(
+        standardise(spread_ties(normal, 0))
+    )
     if MODE == "normal":
         return Node(block, normal[None], False, np.zeros(1), np.inf)
     if MODE == "line":

@@ -54,7 +54,9 @@ METHODS = ("auto", "cure", *SCORES)
 
 
 def uses_jax(method: str | Scorer) -> bool:
-    return method == "cure" or (isinstance(method, str) and method in SCORES and SCORES[method].uses_jax)
+    return method == "cure" or (
+        isinstance(method, str) and method in SCORES and SCORES[method].uses_jax
+    )
 
 
 def check_method(method: object) -> None:

@@ -2,6 +2,7 @@
 
 from jaxcure.report.figures.cause import (
     plot_chains,
+    plot_chances,
     plot_conditional,
     plot_evidence,
     plot_pair,
@@ -38,6 +39,7 @@ __all__ = [
     "plot_autocorrelation",
     "plot_backtest",
     "plot_chains",
+    "plot_chances",
     "plot_comparison",
     "plot_component",
     "plot_conditional",

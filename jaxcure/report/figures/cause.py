@@ -9,10 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 
 from jaxcure.causal import Verdict
+from jaxcure.causal.relation import is_coarse
+from jaxcure.causal.study import Column
 from jaxcure.errors import InputError
 from jaxcure.report.figures import canvas as draw
 from jaxcure.report.figures.canvas import AMBER, BLUE, GREY, INK, ORANGE, SKY
 from jaxcure.report.methods import method_title
+from jaxcure.statistician.inputs.axes import Categories
 
 if TYPE_CHECKING:
     from jaxcure.causal.cure.result import Conditional, CureResult
@@ -29,18 +32,46 @@ _conditionals = WeakKeyDictionary()
 def plot_pair(verdict: Verdict, ax: Axes | None = None) -> Axes:
     """The rows that the verdict rests on."""
     ax = draw.canvas(ax)
-    draw.dots(ax, *verdict.points.to_numpy().T, color=BLUE)
-    return _label(ax, verdict)
+    scatter(ax, *_columns(verdict))
+    return ax
+
+
+def scatter(ax: Axes, x: Column, y: Column) -> None:
+    """Complete rows. Flags and labels are jittered, so that their dots do not hide each other."""
+    rng = np.random.default_rng(0)
+
+    def jittered(column: Column) -> np.ndarray:
+        if not is_coarse(column):
+            return column.values
+        step = np.diff(np.unique(column.values)).min(initial=np.ptp(column.values) or 1.0)
+        return column.values + step * rng.uniform(-0.18, 0.18, len(column.values))
+
+    draw.dots(ax, jittered(x), jittered(y), color=BLUE)
+    _label(ax, x, y)
+
+
+def plot_chances(verdict: Verdict, ax: Axes | None = None) -> Axes:
+    """The default verdict's probability of each outcome."""
+    if not verdict.chances:
+        raise InputError(f"method {verdict.method} gives a score, and no probabilities to draw")
+    ax = draw.canvas(ax)
+    x, y = (draw.literal(name, 16, 1) for name in (verdict.x_name, verdict.y_name))
+    shares = list(verdict.chances.values())
+    bars = ax.barh(range(3), shares, 0.6, color=[BLUE, ORANGE, GREY])
+    ax.bar_label(bars, [f"{min(share, 0.99):.0%}" for share in shares], padding=4)
+    ax.set_yticks(range(3), [f"{x}\nis the cause", f"{y}\nis the cause", "Neither is"])
+    ax.set(xlim=(0, 1.15), ylim=(2.6, -0.6), xticks=[], xlabel="Probability")
+    return ax
 
 
 def plot_evidence(verdict: Verdict, ax: Axes | None = None) -> Axes:
     """Each method's share of the verdict's score."""
-    ax, pieces = draw.canvas(ax), verdict.evidence
+    ax, pieces = draw.canvas(ax), verdict.votes
     rows = [
         (method_title(piece.method), piece.score if piece.log_odds is None else piece.log_odds)
         for piece in pieces
     ]
-    names, scores = zip(*rows, *[("Together", verdict.score)] * (len(rows) > 1), strict=True)
+    names, scores = zip(*rows, *[("Together", verdict.score)] * (len(rows) != 1), strict=True)
     ax.barh(range(len(names)), scores, 0.6, color=[BLUE if s > 0 else ORANGE for s in scores])
     ax.set_yticks(range(len(names)), [draw.literal(name, 14) for name in names])
     reach = 1.1 * max(1.0, *map(abs, scores))
@@ -72,7 +103,7 @@ def plot_conditional(
     ax.use_sticky_edges = False
     ax.margins(0.01)
     draw.dots(ax, cure.x_units.restore(cure.x), cure.y_units.restore(cure.y))
-    return _label(ax, verdict)
+    return _label(ax, *_columns(verdict))
 
 
 def plot_chains(verdict: Verdict, of: Side = "x", ax: Axes | None = None) -> Axes:
@@ -130,13 +161,22 @@ def _net_causes(pairs: pd.DataFrame, name: object) -> float:
 
 
 def _cure_of(verdict: Verdict) -> "CureResult":
-    if verdict.cure is None:
+    cure = verdict.second_opinion.cure if verdict.method == "auto" else verdict.cure
+    if cure is None:
         raise InputError(f"this figure is of CURE, which method {verdict.method} does not run")
-    return verdict.cure
+    return cure
 
 
-def _label(ax: Axes, verdict: Verdict) -> Axes:
-    names = verdict.x_name, verdict.y_name
-    for side, name, is_dates in zip("xy", names, verdict.date_columns, strict=True):
-        (draw.label_dates if is_dates else draw.label_numbers)(ax, name, side)
+def _columns(verdict: Verdict) -> list[Column]:
+    names, values = (verdict.x_name, verdict.y_name), verdict.points.to_numpy().T
+    sides = zip(names, values, verdict.date_columns, verdict.labels, strict=True)
+    return [Column(*side, is_nominal=bool(side[-1])) for side in sides]
+
+
+def _label(ax: Axes, x: Column, y: Column) -> Axes:
+    for side, column in zip("xy", (x, y), strict=True):
+        if column.labels:
+            draw.label_input(ax, Categories(column.name, column.labels), side)
+        else:
+            (draw.label_dates if column.is_dates else draw.label_numbers)(ax, column.name, side)
     return ax

@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from jaxcure.causal import settings as cure
+from jaxcure.causal.study import Rows
 from jaxcure.errors import InputError
 from jaxcure.files import PathLike
 from jaxcure.runs.config.schema import Schema, checked, schema_of
@@ -29,6 +30,9 @@ Seed = Annotated[int, Meta(ge=0, lt=2**32, description="from 0 to 4,294,967,295"
 Size = Annotated[float, Meta(ge=0, le=1e6, description="from 0 to 1,000,000")]
 Noise = Literal["sub-gaussian", "gaussian", "super-gaussian"]
 Cause = Literal["uniform", Noise]
+Names = str | int | list[str | int]
+QUESTION: Schema = {"given": Names, "cluster": Names, "rows": Rows, "others": bool}
+"""The settings of the cause task that say what is asked, whatever the method."""
 
 
 class Simulation(Struct):
@@ -188,7 +192,8 @@ def _typed(raw: dict[str, Any]) -> Config:
 
 def _settings_schema(task: Task) -> Schema:
     if task == "cause":
-        return {"method": str, "preset": Literal[tuple(cure.PRESETS)], **schema_of(cure.Settings)}
+        method = {"method": str, "preset": Literal[tuple(cure.PRESETS)]}
+        return method | QUESTION | schema_of(cure.Settings)
     explain = schema_of(search.Settings) | {"kernel": str, "unit": str}
     explain |= {"bounds": tuple[float, float], "cycles": float | str | list[float | str]}
     explain["holidays"] = str | dict[str, Any]

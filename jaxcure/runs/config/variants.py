@@ -12,9 +12,10 @@ import msgspec
 
 from jaxcure.causal import METHODS
 from jaxcure.causal.api import settings_for
+from jaxcure.causal.auto import REVISION
 from jaxcure.data.calendars.horizon import parse_horizon
 from jaxcure.errors import InputError
-from jaxcure.runs.config.file import Config, Task
+from jaxcure.runs.config.file import QUESTION, Config, Task
 from jaxcure.runs.config.schema import did_you_mean, shown
 from jaxcure.runs.execution.hosts import Function, find_function
 from jaxcure.statistician.predict.columns import Columns
@@ -62,9 +63,9 @@ def variants_of(config: Config, folder: Path) -> list[Variant]:
         if config.task == "cause":
             method = given.setdefault("method", "auto")
             if has_cure and method != "cure":  # in a sweep over methods, they are meant for CURE
-                given = {"method": method}
+                given = {key: given[key] for key in ("method", *QUESTION) if key in given}
             function = find(method) if ":" in method else None
-            resolved = _resolve_cause(given, function)
+            resolved = _resolve_cause(config, given, function)
         else:
             resolved = _resolve_search(config, given)
         values = resolved | given | {"seed": seed}
@@ -83,19 +84,27 @@ def _points(config: Config) -> Iterator[dict[str, Any]]:
             yield config.settings | dict(zip(grid, values, strict=True))
 
 
-def _resolve_cause(given: dict[str, Any], function: Function | None) -> dict[str, Any]:
+def _resolve_cause(
+    config: Config, given: dict[str, Any], function: Function | None
+) -> dict[str, Any]:
     changes = dict(given)
     method, preset = changes.pop("method"), changes.pop("preset", None)
+    question = {key: changes.pop(key) for key in QUESTION if key in changes}
     if function is None and method not in METHODS:
         hint = did_you_mean(method, METHODS) or f"; choose {', '.join(METHODS)} or module:function"
         raise InputError(f"unknown method {shown(method)}{hint}")
-    if method != "cure" and len(given) > 1:
-        key = next(key for key in given if key != "method")
-        raise InputError(f'the setting {key} needs method = "cure"')
+    if method != "cure" and (preset or changes):
+        raise InputError(f'the setting {next(iter(changes), "preset")} needs method = "cure"')
+    needs_table = [key for key in question if key != "rows"]
+    if needs_table and not (config.data.files or config.data.table):
+        raise InputError(f"the setting {needs_table[0]} needs data.files or data.table")
+    resolved = {"method": method, **question}
     if function is not None:
-        return {"method": method, "code": function.digest}
+        return resolved | {"code": function.digest}
+    if method == "auto":
+        resolved["revision"] = REVISION
     settings = settings_for(method, preset, changes)
-    return {"method": method, **(asdict(settings) if settings else {})}
+    return resolved | (asdict(settings) if settings else {})
 
 
 def _resolve_search(config: Config, given: dict[str, Any]) -> dict[str, Any]:

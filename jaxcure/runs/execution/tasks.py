@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 import jaxcure
+from jaxcure.causal.choosing import Question, question_of
 from jaxcure.data.choosing.select import Selection
 from jaxcure.errors import InputError
 from jaxcure.progress import Progress
@@ -42,14 +43,24 @@ def solve(variant: Variant, works: list[Work], hosts: Hosts, progress: Progress)
     if variant.function:
         settings["method"] = partial(hosts.call, variant.function, seeds[0])
         settings["method"].__name__ = variant.function.name
-    pairs = [(sample.x, sample.y) for sample in samples]
+    roles = {key: settings.pop(key) for key in ("given", "cluster", "others") if key in settings}
+    if settings["method"] != "auto":
+        roles["others"] = False
+    questions = [_question(sample, roles) for sample in samples]
+    pairs = [(own.x, own.y, own.context) for own in questions]
     verdicts = jaxcure.cause_many(pairs, seed=seeds, progress=progress, **settings)
-    return list(map(_verdict, verdicts, samples))
+    return list(map(_verdict, verdicts, questions))
 
 
-def _verdict(verdict: Any, sample: Sample) -> Solved:
-    verdict = replace(verdict, rows_dropped=verdict.rows_dropped + sample.dropped)
-    record = Record(verdict.to_dict(), notes=sample.notes)
+def _question(sample: Sample, roles: dict[str, Any]) -> Question:
+    if sample.table is None:
+        return Question(sample.x, sample.y, {}, (), 0)
+    return question_of(sample.table, sample.x, sample.y, **roles, **sample.stretch)
+
+
+def _verdict(verdict: Any, question: Question) -> Solved:
+    verdict = replace(verdict, rows_dropped=verdict.rows_dropped + question.left_out)
+    record = Record(verdict.to_dict(), notes=question.notes)
     return Solved(record, {"report": lambda path: jaxcure.write_report(verdict, path)})
 
 

@@ -47,7 +47,7 @@ class Run(Contents):
             raise InputError("only benchmark sets and simulations have known directions")
         groups: dict[tuple[str, int], list[tuple[Any, ...]]] = {}
         for entry, record in self.records():
-            if record and record.result:
+            if record and record.result and entry.labels["truth"]:
                 own: dict[str, Any] = {"set": "simulation", "weight": 1.0, "source": entry.name}
                 own |= entry.labels
                 case = record.result["score"], own["truth"], own["weight"], own["source"]

@@ -24,6 +24,7 @@ RESULT_COLUMNS = {
     "cause": (
         *("direction", "score", "probability", "reason", "rows_used", "rows_dropped"),
         *("x_name", "y_name", "method", "seed"),
+        *("confidence", "neither", "dependent", "sign", "lag"),
     ),
     "explain": _MODEL_COLUMNS,
     "forecast": _MODEL_COLUMNS,

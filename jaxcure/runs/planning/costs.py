@@ -5,7 +5,7 @@ from jaxcure.runs.config.variants import Variant
 # In core-seconds. `python -m benchmarks.runs costs` sets these against measurements.
 _READING = 0.03
 _SECONDS_PER_POINT_UPDATE = 1.2e-7
-_SECONDS_AT_500_ROWS = {"auto": 0.04, "anm": 0.02, "pnl": 0.03, "gpi": 0.025, "learned": 0.02}
+_SECONDS_AT_500_ROWS = {"auto": 0.025, "anm": 0.02, "pnl": 0.03, "gpi": 0.025, "learned": 0.02}
 _CHEAP_METHOD = 0.005
 _OWN_FUNCTION = 0.1
 _FORECAST_AT_150_ROWS = 0.012

@@ -7,10 +7,11 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from jaxcure.causal.choosing import question_of
 from jaxcure.data import read_table
 from jaxcure.data.choosing.groups import split_groups
 from jaxcure.data.choosing.names import find_column, find_columns, refuse_faults
-from jaxcure.data.choosing.select import select_pair, select_series
+from jaxcure.data.choosing.select import select_series
 from jaxcure.data.reading.cells import quoted
 from jaxcure.errors import InputError
 from jaxcure.runs.config.file import Data, Task
@@ -20,9 +21,11 @@ class Sample(msgspec.Struct):
     x: Any
     y: Any
     notes: tuple[str, ...] = ()
-    dropped: int = 0
     held_out: tuple[pd.DataFrame, pd.Series] | None = None
     """The rows to forecast, which `x` and `y` lack."""
+    table: pd.DataFrame | None = None
+    """For the cause task, whose settings name further columns. `x` and `y` are then names."""
+    stretch: dict[str, Any] = {}
 
 
 def read(data: Data, path: Path) -> pd.DataFrame:
@@ -34,9 +37,8 @@ def sample_of(task: Task, data: Data, table: pd.DataFrame) -> Sample:
     """A file, or one group of a long table, as a pair or series."""
     xs, y = _named(data, table)
     if task == "cause":
-        x = xs[0] if xs else None
-        pair = select_pair(table, x, y, since=data.since, until=data.until)
-        return Sample(pair.x, pair.y, pair.notes, pair.dropped)
+        stretch = {"since": data.since, "until": data.until}
+        return Sample(xs[0] if xs else None, y, table=table, stretch=stretch)
     table, marks = _without_marks(data, table)
     [series] = select_series(table, xs, y, None, data.since, data.until)
     if data.holdout is None:
@@ -60,7 +62,7 @@ def split_table(
     holdout = data.holdout if marks is None else find_column(table, str(data.holdout))
     if not (xs and y):
         if task == "cause":
-            pair = select_pair(rest.drop(columns=keys), xs[0] if xs else None, y)
+            pair = question_of(rest.drop(columns=keys), xs[0] if xs else None, y, others=False)
             xs, y = [str(pair.x.name)], str(pair.y.name)
         else:
             series = select_series(rest, xs, y, keys)[0]

@@ -44,18 +44,18 @@ class Classifiers:
         each = [logits(weights, features) for weights in self.networks]
         return {
             "network": np.mean(each, axis=(0, 1), dtype=float),
-            "forest": np.log(self._leaves(inputs).mean(axis=(0, 1)) / LEAF_UNIT + _LEAST_SHARE),
+            "forest": np.log(leaf_shares(self.forest, inputs).mean(axis=(0, 1)) + _LEAST_SHARE),
             "linear": (inputs @ self.linear["weights"] + self.linear["bias"]).mean(0, dtype=float),
         }
 
-    def _leaves(self, inputs: np.ndarray) -> np.ndarray:
-        """A node's left child follows it, and its right child is `skip` on. A leaf's is 0."""
-        tree = self.forest
-        view, node = np.arange(len(inputs))[:, None], np.tile(tree["roots"], (len(inputs), 1))
-        while (skip := tree["skip"][node]).any():
-            goes_right = inputs[view, tree["feature"][node]] > tree["threshold"][node]
-            node = node + np.where(goes_right, skip, skip > 0)
-        return tree["shares"][node]
+
+def leaf_shares(forest: Mapping[str, np.ndarray], inputs: np.ndarray) -> np.ndarray:
+    """(inputs, trees, outcomes). A node's left child follows it, and its right is `skip` on."""
+    view, node = np.arange(len(inputs))[:, None], np.tile(forest["roots"], (len(inputs), 1))
+    while (skip := forest["skip"][node]).any():
+        goes_right = inputs[view, forest["feature"][node]] > forest["threshold"][node]
+        node = node + np.where(goes_right, skip, skip > 0)
+    return forest["shares"][node] / LEAF_UNIT
 
 
 def contrasts(network: Weights, summaries: np.ndarray) -> np.ndarray:
