@@ -163,7 +163,9 @@ def packed(model: ExtraTreesClassifier) -> Arrays:
 
 
 def linear(network: Weights, cases: Cases) -> Arrays:
-    model = LogisticRegression(C=0.015, max_iter=500).fit(*both_ways(network, cases))
+    inputs, outcomes, weights = both_ways(network, cases)
+    model = LogisticRegression(C=0.015, max_iter=500)
+    model.fit(classifiers.with_gaps(inputs), outcomes, weights)
     return {"weights": model.coef_.T.astype("f"), "bias": model.intercept_.astype("f")}
 
 

@@ -15,14 +15,15 @@ from jaxcure.causal.verdict import Evidence
 REVISION = 2
 """Part of a stored run's key, so that verdicts of an earlier model are not reused."""
 
-SURE_ENOUGH = 0.6
+SURE_ENOUGH = 0.55
+MOST_NEITHER = 0.2
 
-# How often the real training pairs with such a column run from it, towards it, or neither way.
+# The assumed chances that a pair runs from such a column, towards it, or neither way.
 _AFTER_A_LEAD = np.array([0.8, 0.1, 0.1])
 _AFTER_BLOCKS = np.array([0.9, 0.07, 0.03])
 
 _AFTER_EQUAL_GROUPS = np.array([0.9, 0.05, 0.05])
-"""Assumed: most such groups are treatments, but some are cases and controls, or quantiles."""
+"""Most such groups are treatments, but some are cases and controls, or quantiles."""
 _NEITHER_ONCE_EXPLAINED = 0.6
 """No more, because the column that explains a link may lie on the way from cause to effect."""
 _LINK_IS_REAL = {False: 0.1, None: 0.4}
@@ -58,6 +59,7 @@ def combine(findings: Findings, read_shape: Callable[[Pair], Votes] = shape_vote
     elif not findings.dependent:
         neither = 1 - _LINK_IS_REAL[findings.dependent] * (1 - neither)
     is_sure = (1 - neither) * probability(abs(logits[0] - logits[1])) >= SURE_ENOUGH
+    is_sure &= neither < MOST_NEITHER or findings.is_set(cause)
     if not (failed or is_sure or findings.is_coarse) and findings.gaussian_p > GAUSSIAN_LEVEL:
         failed = "The pair looks linear with Gaussian noise, which fits every account equally well."
 
@@ -119,6 +121,8 @@ def _reason(
         return "The scatter looks like those of pairs that are known to run this way."
     if neither >= 0.5:
         return "The scatter looks like one made by a common cause, selection or mixed groups."
+    if (1 - neither) * probability(abs(total)) >= SURE_ENOUGH:
+        return f"The scatter leans to {cause} as the cause, but a common cause fits it too well."
     if abs(total) < sum(abs(piece.log_odds or 0.0) for piece in evidence) / 2:
         return "The evidence is split: the classifiers lean in opposite directions."
     return "The evidence for either direction is weak."

@@ -65,11 +65,17 @@ class Findings:
 
     @cached_property
     def leading(self) -> tuple[bool, bool]:
-        """Whether x leads y, and y leads x. An echo of a link at the same time is no lead."""
+        """Whether x leads y, and y leads x. An echo of a link at the same time is no lead.
+
+        Errors of measurement, and the joins of a panel, give any such link a fainter lagged twin.
+        """
         level = _LEAD_LEVEL_IN_SERIES if self.seen.order == "series" else _LEAD_LEVEL
         if self.source.study.rows == "series":
             level = LEVEL
-        x, y = (own.p_value < level and own.delay_p_value < LEVEL for own in self.leads)
+        x, y = (
+            own.p_value < level and own.delay_p_value < LEVEL and own.correlation > own.same_row
+            for own in self.leads
+        )
         return x, y
 
     @property

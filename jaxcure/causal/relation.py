@@ -10,7 +10,7 @@ from jaxcure.errors import InputError
 from jaxcure.stats.bases import Variable, adjustment_basis, group_means, span, without
 from jaxcure.stats.clusters import find_clusters, is_constant_within, numbered
 from jaxcure.stats.dependence import Dependence, dependence
-from jaxcure.stats.row_order import Order, drifts, order_of
+from jaxcure.stats.row_order import Order, blocks, drifts, order_of
 
 LEVEL = 0.01
 FEW_VALUES = 5
@@ -79,7 +79,12 @@ class Observations:
     @cached_property
     def test(self) -> Dependence:
         serial = self.order == "series"
-        return dependence(*self.variables, self.given, serial=serial, clusters=self.clusters)
+        clusters = self.clusters
+        if clusters is None and self.order == "design":  # blocks may differ more than settings do
+            clusters = next(
+                (own for key in self.variables if (own := blocks(key)) is not None), None
+            )
+        return dependence(*self.variables, self.given, serial=serial, clusters=clusters)
 
     @property
     def trait(self) -> int | None:

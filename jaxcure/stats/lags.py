@@ -27,6 +27,8 @@ class Lead(NamedTuple):
     sign: int = 0
     delay_p_value: float = 1.0
     """Of that lag once the first series' present value is known too."""
+    same_row: float = 0.0
+    """The correlation of the two series' surprises without a lag."""
 
 
 class Timeline:
@@ -123,7 +125,8 @@ def _lead(
     correlation = float(correlations[wave, lag])
     sign = int(np.sign(correlation)) if wave == 0 else 0
     p_value = min(1.0, float(tails[wave, lag]))
-    return Lead(int(lag) + 1, p_value, abs(correlation), sign, float(delayed))
+    same_row = float(np.abs(_scores(waves[:, timeline.rows], target, known)[1]).max())
+    return Lead(int(lag) + 1, p_value, abs(correlation), sign, float(delayed), same_row)
 
 
 def _scores(

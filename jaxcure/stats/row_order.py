@@ -50,7 +50,10 @@ def is_laid_out(key: Variable, other: Variable) -> bool:
 def _ticks(values: np.ndarray) -> bool:
     """Whether most rows are the same step on from the last, as in a panel of uneven spans."""
     steps = np.diff(values)
-    return bool(np.mean(np.abs(steps - np.median(steps)) < 0.04 * abs(np.median(steps))) > 0.7)
+    if not (usual := np.median(steps)):
+        return False
+    restarts = (steps / usual).min() < -3  # without any, rounded growth would often pass
+    return bool(np.mean(np.abs(steps / usual - 1) < 0.04) > (0.5 if restarts else 0.8))
 
 
 def starts_afresh(values: np.ndarray) -> bool:
@@ -66,6 +69,15 @@ def starts_afresh(values: np.ndarray) -> bool:
         len(steps) > 12 or len(steps) < len(rank) / 3
     )
     return bool(len(back) and is_beyond_chance and np.mean(back >= 0.7 * (len(levels) - 1)) >= 0.7)
+
+
+def blocks(key: Variable) -> np.ndarray | None:
+    """For each row, which pass through the settings it belongs to, if there are several."""
+    if key.is_nominal or not (starts_afresh(key.values) or _ticks(key.values)):
+        return None
+    steps = np.sign(np.diff(key.values))
+    restarts = steps == (-1 if steps.sum() >= 0 else 1)
+    return np.r_[0, restarts.cumsum()] if restarts.any() else None
 
 
 def on_lattice(levels: np.ndarray) -> bool:

@@ -35,7 +35,12 @@ def visits(rng):
     return time, curve * rng.lognormal(2, 0.15, 12).repeat(11) * rng.lognormal(0, 0.1, 132)
 
 
-@pytest.mark.parametrize("draw", [equal_groups, years_in_order, visits])
+def unlike_animals(rng):
+    day = np.tile(np.arange(8), 12)
+    return day, rng.normal(400, 120, 12).repeat(8) + 2 * day + rng.normal(size=96)
+
+
+@pytest.mark.parametrize("draw", [equal_groups, years_in_order, visits, unlike_animals])
 def test_rows_stored_in_blocks_are_a_design(draw, rng):
     verdict = jaxcure.cause(*draw(rng))
     assert (verdict.dependent, verdict.direction) == (True, "x->y")

@@ -42,10 +42,11 @@ class Classifiers:
     def _logits(self, features: Features) -> dict[str, np.ndarray]:
         inputs = contrasts(self.networks[0], features.summaries)
         each = [logits(weights, features) for weights in self.networks]
+        linear = with_gaps(inputs) @ self.linear["weights"] + self.linear["bias"]
         return {
             "network": np.mean(each, axis=(0, 1), dtype=float),
             "forest": np.log(leaf_shares(self.forest, inputs).mean(axis=(0, 1)) + _LEAST_SHARE),
-            "linear": (inputs @ self.linear["weights"] + self.linear["bias"]).mean(0, dtype=float),
+            "linear": linear.mean(axis=0, dtype=float),
         }
 
 
@@ -63,6 +64,11 @@ def contrasts(network: Weights, summaries: np.ndarray) -> np.ndarray:
     scaled = (summaries.astype(np.float32) - network["summary_mean"]) / network["summary_scale"]
     forward, backward = np.moveaxis(scaled.clip(-_INPUT_LIMIT, _INPUT_LIMIT), -2, 0)
     return np.concatenate([forward - backward, forward + backward], axis=-1)
+
+
+def with_gaps(inputs: np.ndarray) -> np.ndarray:
+    """`contrasts` and the size of each difference, which is small for two effects of one cause."""
+    return np.concatenate([inputs, np.abs(inputs[..., : inputs.shape[-1] // 2])], axis=-1)
 
 
 @cache
