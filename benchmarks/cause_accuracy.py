@@ -99,8 +99,10 @@ def main() -> None:
     rows, honest = [], []
     for method in options.methods:
         cache = ResultCache(f"cause-accuracy-{method}", options.fresh)
-        results = {name: judged(cache, name, pairs, method) for name, pairs in sets.items()}
-        rows.append([method, *(f"{100 * right(cases).value:.0f}" for cases in results.values())])
+        unseen = [name for name in sets if (method, name) != ("auto", "field")]  # it trained there
+        results = {name: judged(cache, name, sets[name], method) for name in unseen}
+        shares = {name: f"{100 * right(cases).value:.0f}" for name, cases in results.items()}
+        rows.append([method, *(shares.get(name, "") for name in sets)])
         if method == "auto":
             honest = [[name, *honesty(cases)] for name, cases in results.items()]
     print_table(["Method", *sets], rows + published(options.data, list(sets)))

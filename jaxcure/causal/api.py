@@ -81,7 +81,8 @@ def cause_many(
 
 def _unpacked(question: Any) -> tuple[Any, Any, Mapping[str, Any]]:
     if isinstance(question, Sequence | np.ndarray) and len(question) in (2, 3):
-        x, y, context = (*question, {})[:3]
+        parts: list[Any] = [*question, {}]
+        x, y, context = parts[:3]
         if isinstance(context, Mapping) and set(context) <= {"given", "cluster", "others"}:
             return x, y, context
     raise InputError(

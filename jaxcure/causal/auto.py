@@ -15,8 +15,10 @@ from jaxcure.causal.verdict import Evidence
 REVISION = 2
 """Part of a stored run's key, so that verdicts of an earlier model are not reused."""
 
-SURE_ENOUGH = 0.55
-MOST_NEITHER = 0.2
+SURE_ENOUGH = 2 / 3
+LIKELY_ENOUGH = 0.55
+"""Suffices where a common cause is unlikely, so that the doubt is mostly about the direction."""
+_UNLIKELY = 0.2
 
 # The assumed chances that a pair runs from such a column, towards it, or neither way.
 _AFTER_A_LEAD = np.array([0.8, 0.1, 0.1])
@@ -58,8 +60,8 @@ def combine(findings: Findings, read_shape: Callable[[Pair], Votes] = shape_vote
         failed, neither = str(findings.third_columns[0]), max(neither, _NEITHER_ONCE_EXPLAINED)
     elif not findings.dependent:
         neither = 1 - _LINK_IS_REAL[findings.dependent] * (1 - neither)
-    is_sure = (1 - neither) * probability(abs(logits[0] - logits[1])) >= SURE_ENOUGH
-    is_sure &= neither < MOST_NEITHER or findings.is_set(cause)
+    bar = LIKELY_ENOUGH if neither < _UNLIKELY or findings.is_set(cause) else SURE_ENOUGH
+    is_sure = (1 - neither) * probability(abs(logits[0] - logits[1])) >= bar
     if not (failed or is_sure or findings.is_coarse) and findings.gaussian_p > GAUSSIAN_LEVEL:
         failed = "The pair looks linear with Gaussian noise, which fits every account equally well."
 
@@ -121,7 +123,7 @@ def _reason(
         return "The scatter looks like those of pairs that are known to run this way."
     if neither >= 0.5:
         return "The scatter looks like one made by a common cause, selection or mixed groups."
-    if (1 - neither) * probability(abs(total)) >= SURE_ENOUGH:
+    if (1 - neither) * probability(abs(total)) >= LIKELY_ENOUGH:
         return f"The scatter leans to {cause} as the cause, but a common cause fits it too well."
     if abs(total) < sum(abs(piece.log_odds or 0.0) for piece in evidence) / 2:
         return "The evidence is split: the classifiers lean in opposite directions."

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from jaxcure.causal.pair import Pair
-from jaxcure.causal.relation import LEVEL, Observations, is_coarse, observations_of
+from jaxcure.causal.relation import LEVEL, Observations, in_turn, is_coarse, observations_of
 from jaxcure.causal.third_columns import ThirdColumn, third_columns
-from jaxcure.stats.clusters import numbered
 from jaxcure.stats.dependence import gaussian_p_value
 from jaxcure.stats.lags import Lead, leads
 from jaxcure.stats.row_order import chance_of_plan, is_laid_out
@@ -21,6 +20,7 @@ COPY_CORRELATION = 0.9995
 # Every table is tried for a lead, so one that does not look like a series needs more evidence.
 _LEAD_LEVEL = 1e-4
 _LEAD_LEVEL_IN_SERIES = 2e-3
+_MARGIN_OVER_ECHO = 0.15
 _CLEARLY_STRONGER = 2.5
 
 
@@ -56,10 +56,8 @@ class Findings:
             return Lead(), Lead()
         segments = None
         if study.cluster is not None:
-            study = study.at(study.cluster.known)
-            assert study.cluster is not None
-            order = numbered(study.cluster.values).argsort(kind="stable")
-            study, segments = study.at(order), numbered(study.cluster.values[order])
+            rows, segments = in_turn(study.cluster)
+            study = study.at(rows)
         controls = [own.variable().values for own in study.given if not own.is_nominal]
         return leads(study.x.variable().values, study.y.variable().values, controls, segments)
 
@@ -70,10 +68,13 @@ class Findings:
         Errors of measurement, and the joins of a panel, give any such link a fainter lagged twin.
         """
         level = _LEAD_LEVEL_IN_SERIES if self.seen.order == "series" else _LEAD_LEVEL
+        margin = _MARGIN_OVER_ECHO * (self.seen.test.naive_p_value < _LEAD_LEVEL)
         if self.source.study.rows == "series":
-            level = LEVEL
+            level, margin = LEVEL, 0.0
         x, y = (
-            own.p_value < level and own.delay_p_value < LEVEL and own.correlation > own.same_row
+            own.p_value < level
+            and own.delay_p_value < LEVEL
+            and own.correlation > own.same_row + margin
             for own in self.leads
         )
         return x, y

@@ -125,7 +125,8 @@ def _effects(findings: Findings, lean: float) -> tuple[Effect, ...]:
     first, second = (y, x) if is_reversed else (x, y)
     if findings.lag:
         recent = findings.source.recent
-        return lagged_effects(*(recent.x, recent.y)[:: -1 if is_reversed else 1], abs(findings.lag))
+        first, second = (recent.y, recent.x) if is_reversed else (recent.x, recent.y)
+        return lagged_effects(first, second, abs(findings.lag))
     if not findings.dependent or second.is_dates:
         return ()
     in_turn = seen.clusters is None and seen.order in ("series", "design")

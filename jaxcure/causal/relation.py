@@ -151,6 +151,14 @@ def is_coarse(column: Column) -> bool:
     return column.is_nominal or len(np.unique(column.values)) < FEW_VALUES
 
 
+def in_turn(cluster: Column) -> tuple[np.ndarray, np.ndarray]:
+    """A panel's rows, one series after another, and the series that each belongs to."""
+    rows = np.flatnonzero(cluster.known)
+    series = numbered(cluster.values[rows])
+    order = series.argsort(kind="stable")
+    return rows[order], series[order]
+
+
 def _clusters(study: Study) -> tuple[np.ndarray | None, str | None]:
     if study.cluster is not None:
         return numbered(study.cluster.values), study.cluster.name

@@ -35,7 +35,7 @@ def simulate_table(
         count = min(
             rng.binomial(child, min(1, 2 * links_per_column / (columns - 1))), _MOST_PARENTS
         )
-        parents = rng.choice(child, count, replace=False) if count else []
+        parents = rng.permutation(child)[:count]
         links |= {(names[parent], names[child]) for parent in parents}
         causes = [values[parent] for parent in parents] + [u for on, u in unseen if child in on]
         signals = np.zeros((len(_LABELS), rows))

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.special import fdtrc
 
-from jaxcure.data.scaling import standardise
 from jaxcure.stats.bases import Variable, group_means, indicators, rank_waves, span, without
 from jaxcure.stats.row_order import starts_afresh
 
 _FEWEST_RUNS = 6
 _FEWEST_VALUES = 8
+_FEWEST_HEAPED = 20
 _LEVEL = 0.01
 _LEAST_UNEXPLAINED = 0.25
 _LEAST_REPEATED = 0.25  # of the rows, beyond chance: less is what sorting by another column gives
@@ -22,7 +22,7 @@ def find_clusters(x: Variable, y: Variable) -> np.ndarray | None:
     found = [
         groups
         for key, other in ((x, y), (y, x))
-        if (groups := _candidates(key)) is not None and _differ(groups, key, other)
+        if (groups := _clusters_of(key, other)) is not None
     ]
     if len(found) < 2:
         return found[0] if found else None
@@ -43,24 +43,33 @@ def is_constant_within(values: np.ndarray, groups: np.ndarray) -> bool:
     return bool((one_each[groups] == values).all())
 
 
-def _candidates(key: Variable) -> np.ndarray | None:
+def _clusters_of(key: Variable, other: Variable) -> np.ndarray | None:
+    for groups in (_irregular_levels(key), _runs(key)):
+        if groups is not None and _differ(groups, key, other):
+            return groups
+    return None
+
+
+def _runs(key: Variable) -> np.ndarray | None:
     values, rows = key.values, len(key.values)
-    levels, counts = np.unique(values, return_counts=True)
+    counts = np.unique(values, return_counts=True)[1]
     runs = np.concatenate([[0], (np.diff(values) != 0).cumsum()])
     repeats, by_chance = rows - 1 - runs[-1], counts @ (counts - 1) / rows
     spread = np.sqrt(by_chance * (1 - by_chance / rows) + 1)
     in_runs = repeats - by_chance > max(_LEAST_REPEATED * (rows - by_chance), 4 * spread)
-    is_sorted = runs[-1] < len(levels) and (key.is_nominal or len({*np.sign(np.diff(values))}) < 3)
+    is_sorted = runs[-1] < len(counts) and (key.is_nominal or len({*np.sign(np.diff(values))}) < 3)
     in_runs &= _FEWEST_RUNS <= runs[-1] + 1 <= rows / 1.5
-    if in_runs and not (is_sorted or starts_afresh(values)):
-        return runs
-    if key.is_nominal or not _FEWEST_VALUES <= len(levels) <= rows / 1.5:
+    return runs if in_runs and not (is_sorted or starts_afresh(values)) else None
+
+
+def _irregular_levels(key: Variable) -> np.ndarray | None:
+    levels, counts = np.unique(key.values, return_counts=True)
+    if key.is_nominal or not _FEWEST_VALUES <= len(levels) <= len(key.values) / 1.5:
         return None
     gaps = np.diff(levels)
-    is_rounded = np.median(gaps) < 1.5 * gaps.min() or counts.max() > 8 * np.median(counts)
-    growth = standardise(np.log(gaps)) @ standardise(np.arange(len(gaps))) / len(gaps)
-    is_progression = abs(growth) > 0.85
-    return None if is_rounded or is_progression or np.median(counts) < 2 else numbered(values)
+    is_heaped = len(levels) > _FEWEST_HEAPED and counts.max() > 8 * np.median(counts)
+    is_rounded = is_heaped or np.median(gaps) < 1.5 * gaps.min()
+    return None if is_rounded or np.median(counts) < 2 else numbered(key.values)
 
 
 def _differ(groups: np.ndarray, key: Variable, other: Variable) -> bool:

@@ -151,7 +151,7 @@ def _bartlett(x: Waves, y: Waves) -> np.ndarray:
 
 def _kish(x: Waves, y: Waves, clusters: np.ndarray) -> np.ndarray:
     sizes = np.bincount(clusters)
-    couples = max(sizes @ (sizes - 1), 1)
+    couples = max(int(sizes @ (sizes - 1)), 1)
     alike = [
         (((group_means(own.functions, clusters) * sizes) ** 2).sum(axis=1) - len(clusters))
         / couples

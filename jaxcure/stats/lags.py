@@ -159,7 +159,7 @@ def _seasons(series: Sequence[np.ndarray], time: np.ndarray) -> list[np.ndarray]
     places: list[int] = []
     for _, place in sorted(peaks):
         if all(abs(place - other) > _PADDING for other in places):
-            places.append(place)
+            places.append(int(place))
             if len(places) >= min(rows // _ROWS_PER_CYCLE, _MOST_CYCLES):
                 break
     angles = np.outer(places, 2 * np.pi * np.arange(rows) / (_PADDING * rows))

@@ -109,6 +109,20 @@ def test_a_series_that_leads_is_found_with_its_lag_in_either_order(rng):
     assert jaxcure.cause(x, y, rows="independent").dependent is False
 
 
+def test_an_error_of_measurement_makes_no_lead(rng):
+    level = rng.normal(size=1000).cumsum()
+    assert (
+        jaxcure.cause(level + 0.3 * rng.normal(size=1000), level + rng.normal(size=1000)).lag == 0
+    )
+
+
+def test_a_few_settings_with_haphazard_means_are_batches(rng):
+    ages = np.array([1, 3, 7, 14, 28, 56, 90, 91, 100, 120, 180, 270, 360, 365])
+    study = rng.choice(14, 800, p=np.r_[np.ones(4), 12, np.ones(9)] / 25)
+    verdict = jaxcure.cause(ages[study], rng.normal(size=14)[study] + rng.normal(size=800))
+    assert (verdict.direction, verdict.checks["clusters"]) == ("undecided", 14)
+
+
 def test_leads_are_found_under_trends_and_seasons():
     verdicts = jaxcure.cause_many(known_answers.draw_pairs(known_answers.lagged, 10, 300))
     assert all(verdict.direction == "x->y" and verdict.lag > 0 for verdict in verdicts)

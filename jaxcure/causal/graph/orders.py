@@ -73,7 +73,8 @@ class _Chains:
         gains = self.table[entries + bits] - self.table[entries] + self.pull[column, others]
 
         # Slot s lies just after the s earliest neighbours.
-        own_sets, lost = (np.zeros((CHAINS, others.shape[1] + 1), kind) for kind in (int, float))
+        count = len(self.neighbours[column])
+        own_sets, lost = (np.zeros((CHAINS, count + 1), kind) for kind in (int, float))
         self.bits[others, column].cumsum(axis=1, out=own_sets[:, 1:])
         gains.cumsum(axis=1, out=lost[:, 1:])
         low, high = self._bounds(column)
@@ -85,7 +86,7 @@ class _Chains:
 
         place = edges[chain, slot] + widths[chain, slot] * self.rng.uniform(0.01, 0.99, slot.shape)
         self.places[:, [column]], self.sets[:, [column]] = place, own_sets[chain, slot]
-        self.sets[chain, others] = without | bits * (np.arange(others.shape[1]) >= slot)
+        self.sets[chain, others] = without | bits * (np.arange(count) >= slot)
 
     def _bounds(self, column: int) -> tuple[np.ndarray, np.ndarray]:
         tier = self.tiers[column]

@@ -43,7 +43,9 @@ def solve(variant: Variant, works: list[Work], hosts: Hosts, progress: Progress)
     if variant.function:
         settings["method"] = partial(hosts.call, variant.function, seeds[0])
         settings["method"].__name__ = variant.function.name
-    roles = {key: settings.pop(key) for key in ("given", "cluster", "others") if key in settings}
+    roles: dict[str, Any] = {
+        key: settings.pop(key) for key in ("given", "cluster", "others") if key in settings
+    }
     if settings["method"] != "auto":
         roles["others"] = False
     questions = [_question(sample, roles) for sample in samples]

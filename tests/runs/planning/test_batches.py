@@ -43,7 +43,7 @@ def test_every_job_is_batched_once_with_items_of_like_size(project, monkeypatch)
     assert sorted(work.key for own in made for work in own.works) == sorted(
         j.key for j in plan.jobs
     )
-    assert [{len(work.sample.y) // 100 for work in own.works} for own in made] == [
+    assert [{len(work.sample.table) // 100 for work in own.works} for own in made] == [
         {9},
         {9},
         {0},

@@ -36,7 +36,7 @@ def _levels(values: np.ndarray) -> list[float]:
         np.log(gaps.min() + 1e-4),
         np.log(0.02 + counts.std() / counts.mean()),
         np.log(0.05 + uneven.mean()),
-        np.bincount(counts).argmax() > 1 and np.bincount(counts).max() / len(counts),
+        (np.bincount(counts).argmax() > 1) * np.bincount(counts).max() / len(counts),
         np.mean(counts == 1),
         np.log(counts[0] / middle.mean()),
         np.log(counts[-1] / middle.mean()),
