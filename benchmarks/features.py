@@ -75,7 +75,9 @@ def cause(rows: int, method: str = "auto") -> Feature:
 
 def all_pairs(columns: int) -> Feature:
     call = "jaxcure.cause_all_pairs(table)"
-    return Feature(partial(table, 1000, columns), "cause --all-pairs", call, None)
+    return Feature(
+        partial(table, 1000, columns), "cause --all-pairs", call, "settings.all_pairs = true"
+    )
 
 
 def explain(data: Callable[[], pd.DataFrame], effort: str = "normal") -> Feature:

@@ -22,6 +22,7 @@ _UNLIKELY = 0.2
 
 # The assumed chances that a pair runs from such a column, towards it, or neither way.
 _AFTER_A_LEAD = np.array([0.8, 0.1, 0.1])
+LOG_ODDS_OF_A_LEAD = math.log(_AFTER_A_LEAD[0] / _AFTER_A_LEAD[1])
 _AFTER_BLOCKS = np.array([0.9, 0.07, 0.03])
 
 _AFTER_EQUAL_GROUPS = np.array([0.9, 0.05, 0.05])

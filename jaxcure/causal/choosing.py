@@ -48,7 +48,7 @@ def question_of(
     named = [*xs, *ys, *adjusted]
     if twice := [name for name in named if named.count(name) > 1]:
         raise InputError(f"column {quoted(twice[0])} is chosen twice")
-    refuse_faults(table, named + keys)
+    refuse_faults(table, named)
     if empty := [name for name in named + keys if table[name].isna().all()]:
         raise InputError(f"column {quoted(empty[0])} has no values")
 

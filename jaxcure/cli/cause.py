@@ -1,6 +1,7 @@
 """`jaxcure cause`."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -11,6 +12,7 @@ from jaxcure.cli.options import File, Json, Report, Seed, Since, Until, X, Y, wi
 from jaxcure.cli.outputs import check_outputs
 from jaxcure.cli.progress import show_progress
 from jaxcure.errors import InputError
+from jaxcure.files import write_atomically
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -42,8 +44,20 @@ Others = Annotated[
     Option(help="Try each further column as an explanation of the link.", rich_help_panel=_ROWS),
 ]
 AllPairs = Annotated[
-    bool, Option("--all-pairs", help="Screen every pair of numeric columns, and print CSV.")
+    bool, Option("--all-pairs", help="Find the direct links among all columns, and print CSV.")
 ]
+
+
+def _table_option(metavar: str, text: str) -> Any:
+    return Option(metavar=metavar, help=text, rich_help_panel="With --all-pairs")
+
+
+Names = list[str] | None
+Columns = Annotated[Names, _table_option("COL,...", "Use only these columns. Repeatable.")]
+Around = Annotated[Names, _table_option("COL", "Print only the pairs with it. Repeatable.")]
+Before = Annotated[Names, _table_option("COL,...", "These came first. Repeat in order of time.")]
+Dot = Annotated[Path | None, _table_option("OUT.dot", "Write the graph for Graphviz.")]
+Edges = Annotated[Path | None, _table_option("OUT.csv", "Write the direct links as an edge list.")]
 
 
 def _cure_option(metavar: str, text: str) -> Any:
@@ -63,6 +77,11 @@ def cause(
     until: Until = None,
     method: Method = "auto",
     all_pairs: AllPairs = False,
+    columns: Columns = None,
+    around: Around = None,
+    before: Before = None,
+    dot: Dot = None,
+    edges: Edges = None,
     seed: Seed = 0,
     as_json: Json = False,
     report: Report = None,
@@ -81,18 +100,30 @@ def cause(
     settings = {name: value for name, value in budget.items() if value is not None}
     settings_for(method, preset, settings)
     check_rows(rows)
-    if all_pairs and (x or y):
-        raise InputError("--all-pairs uses every numeric column, so leave out --x and --y")
-    check_outputs([report], [file])
-    table, stretch = read_table(file, **reading), {"since": since, "until": until}
-    options = {"method": method, "seed": seed, "preset": preset, **settings}
+    if all_pairs and (x or y or given):
+        raise InputError("--all-pairs uses every column, so leave out --x, --y and --given")
+    for_tables = {
+        "columns": columns,
+        "around": around,
+        "before": before,
+        "dot": dot,
+        "edges": edges,
+    }
+    if not all_pairs and (spare := [name for name, value in for_tables.items() if value]):
+        raise InputError(f"--{spare[0]} needs --all-pairs")
+    check_outputs([report, dot, edges], [file])
+    table = read_table(file, labels=cluster, **reading)
+    choice: dict[str, Any] = {"cluster": cluster, "since": since, "until": until}
+    options = {"method": method, "seed": seed, "rows": rows, "preset": preset, **settings}
     if all_pairs:
-        result = _every_pair(table, stretch, options, as_json)
+        chosen = [name for own in columns or () for name in _split(table, own)]
+        stages = [_split(table, own) for own in before or ()]
+        choice |= {"columns": chosen, "around": around, "before": stages}
+        result = _every_pair(table, choice | options, as_json)
+        _save_graph(result, dot, edges)
     else:
-        roles = {"given": given, "cluster": cluster, "others": others and method == "auto"}
-        result = _one_pair(
-            table, {"x": x, "y": y, **roles, **stretch}, options | {"rows": rows}, as_json
-        )
+        choice |= {"x": x, "y": y, "given": given, "others": others and method == "auto"}
+        result = _one_pair(table, choice, options, as_json)
     if report:
         jaxcure.write_report(result, report)
         note(f"wrote {report}")
@@ -113,16 +144,31 @@ def _one_pair(table: "DataFrame", choice: dict, options: dict, as_json: bool) ->
     return verdict
 
 
-def _every_pair(table: "DataFrame", choice: dict, options: dict, as_json: bool) -> Any:
-    from jaxcure.data.choosing.select import select_numeric
-
-    numeric, notes = select_numeric(table, **choice)
-    note(*notes, "each pair is judged alone, so a common cause is not ruled out")
+def _every_pair(table: "DataFrame", options: dict, as_json: bool) -> Any:
     with show_progress() as progress:
-        ranking = jaxcure.cause_all_pairs(numeric, progress=progress, **options)
+        ranking = jaxcure.cause_all_pairs(table, progress=progress, **options)
+    note(*ranking.attrs["notes"], "a direct link may still come from a cause that the table lacks")
     if as_json:
         rows = ranking.to_dict("records")
         print_json({"method": options["method"], "seed": options["seed"], "pairs": rows})
     else:
         print_csv(ranking)
     return ranking
+
+
+def _split(table: "DataFrame", names: str) -> list[str]:
+    """A column's own name may hold a comma."""
+    return [names] if names in table else [own.strip() for own in names.split(",")]
+
+
+def _save_graph(ranking: "DataFrame", dot: Path | None, edges: Path | None) -> None:
+    from jaxcure.causal.graph import edge_list, to_dot
+    from jaxcure.data.export import to_csv
+
+    for path, write in ((dot, to_dot), (edges, lambda own: to_csv(edge_list(own)))):
+        if path:
+            try:
+                write_atomically(path, write(ranking).encode(errors="backslashreplace"))
+            except OSError as error:
+                raise InputError(f"cannot write {path}: {error.strerror}") from error
+            note(f"wrote {path}")

@@ -14,7 +14,13 @@ from PIL import Image
 
 from jaxcure.report import figures
 
-SIZES = {"wide": (9.6, 3.5), "half": (4.7, 2.9), "square": (4.7, 4.0), "large": (7.5, 6.2)}
+SIZES = {
+    "small": (3.2, 2.4),
+    "wide": (9.6, 3.5),
+    "half": (4.7, 2.9),
+    "square": (4.7, 4.0),
+    "large": (7.5, 6.2),
+}
 """In inches. A phone shows "half" and "square" at about their own size."""
 
 _INK = "#333a42"

@@ -43,14 +43,26 @@ def is_constant_within(values: np.ndarray, groups: np.ndarray) -> bool:
     return bool((one_each[groups] == values).all())
 
 
+def design_effects(first: np.ndarray, second: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    """Kish's factor on the variance of the correlation of each two standardised functions."""
+    sizes = np.bincount(clusters)
+    couples = max(int(sizes @ (sizes - 1)), 1)
+    alike = [
+        (((group_means(own, clusters) * sizes) ** 2).sum(axis=1) - (own**2).sum(axis=1)) / couples
+        for own in (first, second)
+    ]
+    return np.maximum(1 + couples / len(clusters) * np.outer(*alike), 1)
+
+
 def _clusters_of(key: Variable, other: Variable) -> np.ndarray | None:
-    for groups in (_irregular_levels(key), _runs(key)):
+    for groups in (_irregular_levels(key), repeated_runs(key)):
         if groups is not None and _differ(groups, key, other):
             return groups
     return None
 
 
-def _runs(key: Variable) -> np.ndarray | None:
+def repeated_runs(key: Variable) -> np.ndarray | None:
+    """Each row's run, if values repeat in runs that neither sorting nor a design explains."""
     values, rows = key.values, len(key.values)
     counts = np.unique(values, return_counts=True)[1]
     runs = np.concatenate([[0], (np.diff(values) != 0).cumsum()])

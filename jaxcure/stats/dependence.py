@@ -17,6 +17,7 @@ from jaxcure.stats.bases import (
     tamed,
     without,
 )
+from jaxcure.stats.clusters import design_effects
 
 _LEVEL_BY_ORDER = {1: 0.6, 3: 0.25, 6: 0.15}  # most links are monotone
 _MOST_LEVELS = 40
@@ -62,6 +63,9 @@ class Waves(NamedTuple):
     def _from(cls, functions: np.ndarray, is_nominal: bool) -> "Waves":
         return cls(orthonormalised(functions, _LEAST_NEW), is_nominal)
 
+    def at(self, rows: np.ndarray) -> "Waves":
+        return self._from(self.functions[:, rows], self.is_nominal)
+
     def within(self, clusters: np.ndarray) -> "Waves":
         means = group_means(self.functions, clusters)
         return self._from(self.functions - means[:, clusters], self.is_nominal)
@@ -86,7 +90,9 @@ def dependence(
     free = len(x.values) - (0 if given is None else len(given))
     naive = compare(*waves, free)
     if clusters is not None:
-        whole = compare(*waves, free, _kish(*waves, clusters))
+        whole = compare(
+            *waves, free, design_effects(waves[0].functions, waves[1].functions, clusters)
+        )
         inner = waves[0].within(clusters), waves[1].within(clusters)
         within = compare(*inner, free - clusters.max(), _bartlett(*inner) if serial else 1.0)
     elif serial:
@@ -147,14 +153,3 @@ def _bartlett(x: Waves, y: Waves) -> np.ndarray:
     rows = x.functions.shape[1]
     x_power, y_power = (np.abs(np.fft.rfft(own.functions, 2 * rows)) ** 2 for own in (x, y))
     return np.maximum(x_power @ y_power.T / rows**3, 1)
-
-
-def _kish(x: Waves, y: Waves, clusters: np.ndarray) -> np.ndarray:
-    sizes = np.bincount(clusters)
-    couples = max(int(sizes @ (sizes - 1)), 1)
-    alike = [
-        (((group_means(own.functions, clusters) * sizes) ** 2).sum(axis=1) - len(clusters))
-        / couples
-        for own in (x, y)
-    ]
-    return np.maximum(1 + couples / len(clusters) * np.outer(*alike), 1)

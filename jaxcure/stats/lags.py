@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import fdtrc
+from scipy.special import fdtrc, log_ndtr
 
 from jaxcure.stats.bases import group_means, normal_scores, rank_waves, span, tamed, without
 
@@ -98,6 +98,25 @@ def leads(
     return forward, backward
 
 
+def lag_shares(lags: int) -> np.ndarray:
+    """The prior on which lag it is, from 1."""
+    odds = 1 / np.arange(1, lags + 1)
+    return odds / odds.sum()
+
+
+def best_lags(timeline: Timeline, surprises: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """[i, j] is the lag at which series i's surprises correlate most with j's, and its p-value."""
+    rows, present = timeline.rows, surprises[:, timeline.rows]
+    sizes = np.sqrt((present**2).sum(axis=1)) + 1e-6
+    lags = range(1, timeline.lags + 1)
+    products = np.array([surprises[:, rows - lag] @ present.T for lag in lags], float)
+    z = np.abs(products) / np.outer(sizes, sizes) * len(rows) ** 0.5
+    tails = log_ndtr(-z) + np.log(2 / lag_shares(timeline.lags))[:, None, None]
+    p_values = np.exp(tails.min(axis=0).clip(max=0))
+    np.fill_diagonal(p_values, 1)
+    return tails.argmin(axis=0) + 1, p_values
+
+
 def _useful(past: np.ndarray, present: np.ndarray, known: np.ndarray) -> np.ndarray:
     """As many of the latest lags as Akaike's criterion asks for, and one more."""
     columns = without(np.vstack([past, present]), known)
@@ -116,8 +135,7 @@ def _lead(
 ) -> Lead:
     offered = np.array([timeline.past(wave) for wave in waves])
     p_values, correlations = _scores(offered, target, known)
-    lag_shares = 1 / np.arange(1, timeline.lags + 1)
-    tails = p_values / np.outer(_WAVE_SHARES, lag_shares / lag_shares.sum())
+    tails = p_values / np.outer(_WAVE_SHARES, lag_shares(timeline.lags))
     merits = np.log(tails + 1e-300) - 1e-6 * np.abs(correlations)  # p-values may underflow
     wave, lag = np.unravel_index(np.argmin(merits), tails.shape)
     present = np.vstack([source, _shapes(source)])[:, timeline.rows]

@@ -31,6 +31,14 @@ def drifts(variable: Variable) -> bool:
     return persists((indicators if variable.is_nominal else rank_waves)(variable.values, 1)[0])
 
 
+def is_grouped(key: Variable) -> bool:
+    """Whether equal values are stored together, or the column is a sorted sample."""
+    steps, levels = np.diff(key.values), len(np.unique(key.values))
+    if 2 * levels <= len(key.values):
+        return bool(np.count_nonzero(steps) < levels)
+    return _one_sign(steps) and not _grows_smoothly(key.values)
+
+
 def is_laid_out(key: Variable, other: Variable) -> bool:
     """Whether `key` is a clock or a list of settings, run through once or block by block."""
     if key.is_nominal:

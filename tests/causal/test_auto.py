@@ -7,7 +7,6 @@ from sklearn.ensemble import RandomForestClassifier
 
 import jaxcure
 from benchmarks import fit_auto, known_answers
-from jaxcure import InputError
 from jaxcure.causal import auto
 from jaxcure.causal.checks import Findings
 from jaxcure.causal.methods.learned.classifiers import leaf_shares
@@ -116,22 +115,3 @@ def test_the_shipped_networks_are_small_and_fit_their_features():
     rng = np.random.default_rng(12345)
     pairs = [simulate_pair(rng, 400, everyday=False) for _ in range(100)]
     assert sum(verdict.score > 0 for verdict in jaxcure.cause_many(pairs, "learned")) >= 88
-
-
-def test_all_pairs_ranks_the_real_relation_first_and_discovers_nothing_else():
-    rng = np.random.default_rng(1)
-    table = pd.DataFrame(rng.lognormal(size=(400, 8)), columns=list("abcdefgh"))
-    table["dose"], table["growth"] = clear_pair()
-    table["sparse"], table["label"] = np.where(np.arange(400) < 5, table["a"], np.nan), "text"
-    ranking = jaxcure.cause_all_pairs(table)
-    assert len(ranking) == 55
-    assert list(ranking.loc[0, ["x", "y", "direction"]]) == ["dose", "growth", "x->y"]
-    assert ranking.loc[0, "score"] == jaxcure.cause(table["dose"], table["growth"]).score
-    assert (ranking["direction"][1:] == "undecided").all()
-    assert not ranking.isna().any(axis=None)
-    assert ranking.query("y == 'sparse'")["reason"].str.contains("5 complete rows").all()
-
-
-def test_all_pairs_refuses_a_table_that_is_too_wide():
-    with pytest.raises(InputError, match="201 numeric columns"):
-        jaxcure.cause_all_pairs(np.random.default_rng(0).random((12, 201)))

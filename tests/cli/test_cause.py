@@ -1,6 +1,7 @@
 import io
 import json
 
+import networkx
 import numpy as np
 import pandas as pd
 import pytest
@@ -78,9 +79,23 @@ def test_all_pairs_prints_csv_whose_names_stay_text(run, table):
     assert set(ranking["y"]) == {"dose", "'=1+1"}
 
 
+def test_the_graph_is_saved_for_graphviz_and_networkx(run, table, tmp_path):
+    name = 'say "a" -> b, \\'
+    table[name] = table["growth"] + np.random.default_rng(1).normal(size=300)
+    dot, edges = tmp_path / "graph.dot", tmp_path / "edges.csv"
+    run(table, "--all-pairs", "--before", name, "--dot", str(dot), "--edges", str(edges))
+    graph = networkx.from_pandas_edgelist(pd.read_csv(edges), create_using=networkx.DiGraph)
+    assert graph.has_edge(name, "growth")
+    assert not graph.has_edge("growth", name)
+    assert '  "say \\"a\\" -> b, \\\\" -> "growth" [label="+ 100%"' in dot.read_text()
+    assert dot.read_text().count("[label=") == len(graph.edges)
+
+
 def test_all_pairs_takes_no_column_flags(run, table):
     with pytest.raises(jaxcure.InputError, match="leave out --x"):
         run(table, "--all-pairs", "--x", "dose")
+    with pytest.raises(jaxcure.InputError, match="--before needs --all-pairs"):
+        run(table, "--before", "dose")
 
 
 def test_a_report_is_written_but_never_over_the_data(run, table, tmp_path):

@@ -104,6 +104,7 @@ def test_the_cause_report_follows_the_verdict(results, pages, columns):
     assert f"How far to trust it: {results['cause'].confidence:.0%}" in words(pages["cause"])
     assert "Neither is" in labels(pages["cause"])
     assert f"{AWKWARD} → effect" in words(pages["pairs"])
+    assert pages["pairs"].count("<img") == 2  # the graph, and its one link
     unrelated = words(render_report(jaxcure.cause(columns["noise"], columns["effect"])))
     assert "does not show" in unrelated
     alone = words(render_report(jaxcure.cause(columns["effect"], columns[AWKWARD], "reci")))

@@ -43,6 +43,19 @@ def test_a_sweep_can_adjust_for_a_further_column(project):
     assert "a explains the link" in results.reason[0]
 
 
+def test_a_run_finds_the_links_of_each_table(project):
+    tables = [project.pair(number, rows=60) for number in range(2)]
+    changes = {"settings.all_pairs": True, "settings.before": ["b"]}
+    run = jaxcure.run(project.config(method="auto"), changes)
+    assert run.results[["links", "arrows"]].to_numpy().tolist() == [[1, 1], [1, 1]]
+    written = pd.read_csv(project.out / "links.csv")
+    expected = jaxcure.cause_all_pairs(tables[1], seed=run.results.seed[1], before="b")
+    assert list(written.item) == list(run.links.item) == ["pairs/0.csv", "pairs/1.csv"]
+    assert (written.direction[1], written.effect[1]) == ("y->x", pytest.approx(expected.effect[0]))
+    with pytest.raises(InputError, match="before needs all_pairs = true"):
+        make_plan(project.path, {"settings.before": "b"})
+
+
 def test_the_simulation_config_is_the_papers_grid(project):
     plan = make_plan(example(project, "paper-simulation"), {})
     assert len({job.seed for job in plan.jobs}) == len(plan.jobs) == 960

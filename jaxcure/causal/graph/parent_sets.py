@@ -1,31 +1,29 @@
 """The evidence for every small set of a column's parents, from one Gram matrix.
 
-Each parent is a block of basis functions with standard normal weights, as in `gp.inference.basis`.
+Each parent is a block of basis functions with standard normal weights, as `gp.expansion` gives.
 Eliminating the blocks one by one shares the work among all the sets that start alike.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 MOST_PARENTS = 6
 
 
-def eliminate(sizes: Sequence[int], most: int, gram: Any) -> tuple[Any, Any]:
-    """For each of `subsets`, the targets' residual Gram matrix and the log determinant's cost.
+def eliminate(sizes: Iterable[int], most: int, gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each of `subsets`, the targets' residual Gram matrix and half the log determinant.
 
-    `gram` has the blocks' functions first and the targets last. It may be a NumPy or a JAX array.
+    `gram` has the blocks' functions first and the targets last.
     """
-    xp = gram.__array_namespace__()
-    left, costs, counts = gram[None], xp.zeros(1), np.zeros(1, int)
+    left, costs, counts = gram[None], np.zeros(1), np.zeros(1, int)
     for size in sizes:
         grows = np.flatnonzero(counts < most)
-        factor = xp.linalg.cholesky(left[grows, :size, :size] + xp.eye(size))
-        taken = xp.linalg.solve(factor, left[grows, :size, size:])
-        left = xp.concat([left[:, size:, size:], left[grows, size:, size:] - taken.mT @ taken])
-        costs = xp.concat([costs, costs[grows] + xp.log(xp.linalg.diagonal(factor)).sum(axis=-1)])
+        factor = np.linalg.cholesky(left[grows, :size, :size] + np.eye(size))
+        taken = np.linalg.solve(factor, left[grows, :size, size:])
+        left = np.vstack([left[:, size:, size:], left[grows, size:, size:] - taken.mT @ taken])
+        costs = np.r_[costs, costs[grows] + np.log(np.linalg.diagonal(factor)).sum(axis=-1)]
         counts = np.r_[counts, counts[grows] + 1]
     return left, costs
 
@@ -37,6 +35,7 @@ def subsets(blocks: int, most: int) -> np.ndarray:
     return every[np.bitwise_count(every) <= most]
 
 
+@lru_cache
 def membership(blocks: int) -> np.ndarray:
     """[set, block] is whether the set has the block."""
     return np.arange(1 << blocks)[:, None] >> np.arange(blocks) & 1

@@ -22,6 +22,7 @@ from jaxcure.report.figures.effects import (
     plot_importance,
     plot_interaction,
 )
+from jaxcure.report.figures.graph import plot_graph, plot_link
 from jaxcure.report.figures.search import plot_search
 from jaxcure.report.figures.series import (
     plot_backtest,
@@ -49,10 +50,12 @@ __all__ = [
     "plot_evidence",
     "plot_fit",
     "plot_forecast",
+    "plot_graph",
     "plot_held_out",
     "plot_importance",
     "plot_interaction",
     "plot_known_effects",
+    "plot_link",
     "plot_pair",
     "plot_pair_matrix",
     "plot_paths",

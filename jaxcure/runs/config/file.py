@@ -31,7 +31,12 @@ Size = Annotated[float, Meta(ge=0, le=1e6, description="from 0 to 1,000,000")]
 Noise = Literal["sub-gaussian", "gaussian", "super-gaussian"]
 Cause = Literal["uniform", Noise]
 Names = str | int | list[str | int]
-QUESTION: Schema = {"given": Names, "cluster": Names, "rows": Rows, "others": bool}
+OF_A_PAIR: Schema = {"given": Names, "others": bool}
+OF_A_TABLE: Schema = {
+    **{"columns": Names, "around": Names, "before": str | int | list[Names]},
+    "false_discovery_rate": Annotated[float, Meta(gt=0, le=1, description="above 0, up to 1")],
+}
+QUESTION: Schema = {"all_pairs": bool, "cluster": Names, "rows": Rows} | OF_A_PAIR | OF_A_TABLE
 """The settings of the cause task that say what is asked, whatever the method."""
 
 

@@ -15,7 +15,7 @@ from jaxcure.causal.api import settings_for
 from jaxcure.causal.auto import REVISION
 from jaxcure.data.calendars.horizon import parse_horizon
 from jaxcure.errors import InputError
-from jaxcure.runs.config.file import QUESTION, Config, Task
+from jaxcure.runs.config.file import OF_A_PAIR, OF_A_TABLE, QUESTION, Config, Task
 from jaxcure.runs.config.schema import did_you_mean, shown
 from jaxcure.runs.execution.hosts import Function, find_function
 from jaxcure.statistician.predict.columns import Columns
@@ -44,7 +44,7 @@ class Variant(msgspec.Struct):
     @property
     def is_batched(self) -> bool:
         """Whether many items go through one call, rather than one item a thread."""
-        return self.function is None and not self.searches
+        return self.function is None and not self.searches and not self.resolved.get("all_pairs")
 
     @property
     def searches(self) -> bool:
@@ -95,9 +95,7 @@ def _resolve_cause(
         raise InputError(f"unknown method {shown(method)}{hint}")
     if method != "cure" and (preset or changes):
         raise InputError(f'the setting {next(iter(changes), "preset")} needs method = "cure"')
-    needs_table = [key for key in question if key != "rows"]
-    if needs_table and not (config.data.files or config.data.table):
-        raise InputError(f"the setting {needs_table[0]} needs data.files or data.table")
+    _check_question(config, question)
     resolved = {"method": method, **question}
     if function is not None:
         return resolved | {"code": function.digest}
@@ -105,6 +103,17 @@ def _resolve_cause(
         resolved["revision"] = REVISION
     settings = settings_for(method, preset, changes)
     return resolved | (asdict(settings) if settings else {})
+
+
+def _check_question(config: Config, question: dict[str, Any]) -> None:
+    is_table = question.get("all_pairs", False)
+    for key in question:
+        if key != "rows" and not (config.data.files or config.data.table):
+            raise InputError(f"the setting {key} needs data.files or data.table")
+        if key in (OF_A_PAIR if is_table else OF_A_TABLE):
+            raise InputError(f"the setting {key} needs all_pairs = {shown(not is_table)}")
+    if is_table and (config.data.x or config.data.y):
+        raise InputError("all_pairs uses every column, so leave out data.x and data.y")
 
 
 def _resolve_search(config: Config, given: dict[str, Any]) -> dict[str, Any]:

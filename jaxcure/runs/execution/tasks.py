@@ -43,6 +43,8 @@ def solve(variant: Variant, works: list[Work], hosts: Hosts, progress: Progress)
     if variant.function:
         settings["method"] = partial(hosts.call, variant.function, seeds[0])
         settings["method"].__name__ = variant.function.name
+    if settings.pop("all_pairs", False):
+        return [_links(samples[0], seeds[0], settings, progress)]
     roles: dict[str, Any] = {
         key: settings.pop(key) for key in ("given", "cluster", "others") if key in settings
     }
@@ -52,6 +54,17 @@ def solve(variant: Variant, works: list[Work], hosts: Hosts, progress: Progress)
     pairs = [(own.x, own.y, own.context) for own in questions]
     verdicts = jaxcure.cause_many(pairs, seed=seeds, progress=progress, **settings)
     return list(map(_verdict, verdicts, questions))
+
+
+def _links(sample: Sample, seed: int, settings: dict[str, Any], progress: Progress) -> Solved:
+    options = settings | sample.stretch
+    pairs = jaxcure.cause_all_pairs(sample.table, seed=seed, progress=progress, **options)
+    result = {"method": pairs.attrs["method"], "seed": seed, "pairs": pairs.to_dict("records")}
+    result |= {"rows_used": int(pairs["rows_used"].max())}
+    result |= {"links": int((pairs["link"] == "direct").sum())}
+    result |= {"arrows": int((pairs["direction"] != "undecided").sum())}
+    record = Record(result, notes=tuple(pairs.attrs["notes"]))
+    return Solved(record, {"report": partial(jaxcure.write_report, pairs)})
 
 
 def _question(sample: Sample, roles: dict[str, Any]) -> Question:

@@ -3,6 +3,7 @@
 from importlib.resources import files
 from typing import Any
 
+from jaxcure.data.reading.cells import counted
 from jaxcure.runs.folder import tables
 from jaxcure.runs.folder.layout import Entry, Record
 from jaxcure.runs.folder.run import Run
@@ -21,6 +22,8 @@ def _row(run: Run, entry: Entry, record: Record | None) -> dict[str, Any]:
     result = record and record.result
     if not result:
         finding, detail = "", ""
+    elif "pairs" in result:
+        finding, detail = counted(result["links"], "direct link"), f"{result['arrows']:,} directed"
     elif run.task == "cause":
         names = {"x": result["x_name"], "y": result["y_name"]}
         finding = " → ".join(names.get(side, side) for side in result["direction"].split("->"))

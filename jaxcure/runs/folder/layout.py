@@ -15,7 +15,7 @@ VERSION = 1
 
 MANIFEST, RUNNING, EARLIER = "run.json", "running.json", "earlier"
 INDEX = "index.html"
-SUMMARIES = ("results.csv", "forecasts.csv", INDEX)
+SUMMARIES = ("results.csv", "forecasts.csv", "links.csv", INDEX)
 PLACES = {"result": "items/{}.json", "report": "reports/{}.html", "model": "models/{}.json"}
 OWN_NAMES = (MANIFEST, RUNNING, EARLIER, *SUMMARIES, *(p.split("/")[0] for p in PLACES.values()))
 
@@ -78,6 +78,11 @@ class Contents:
     def task(self) -> str:
         return self.manifest.config["task"]
 
+    @property
+    def asks_all_pairs(self) -> list[bool]:
+        """For each variant, whether it finds the links of whole tables."""
+        return [bool(own.settings.get("all_pairs")) for own in self.manifest.variants]
+
     def records(self) -> Iterator[tuple[Entry, Record | None]]:
         """Each row's full record, or None where it is still to do."""
         return ((entry, read_record(self.folder, entry.key)) for entry in self.manifest.items)
@@ -85,6 +90,7 @@ class Contents:
     def summaries(self) -> list[str]:
         """The summaries that a run wrote. A file of the user's may have the name of another."""
         names = ["results.csv", *["forecasts.csv"] * (self.task == "forecast")]
+        names += ["links.csv"] * any(self.asks_all_pairs)
         page = self.folder / INDEX
         is_ours = page.is_file() and re.search(rb": jaxcure \w+</title>", page.read_bytes())
         return [*names, INDEX] if is_ours else names

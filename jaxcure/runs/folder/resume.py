@@ -37,6 +37,7 @@ def survey(plan: Plan) -> State:
 
     earlier, keys = open_run(folder), {job.key for job in plan.jobs}
     wanted = {layout.INDEX: plan.config.reports, "forecasts.csv": plan.config.task == "forecast"}
+    wanted["links.csv"] = any(own.resolved.get("all_pairs") for own in plan.variants)
     for name, is_wanted in wanted.items():
         if is_wanted and (folder / name).exists() and name not in earlier.summaries():
             raise InputError(

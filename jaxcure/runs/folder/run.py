@@ -33,6 +33,11 @@ class Run(Contents):
         return pd.concat(tables.forecasts(self), ignore_index=True).infer_objects()
 
     @cached_property
+    def links(self) -> pd.DataFrame:
+        """The table in `links.csv`."""
+        return pd.concat(tables.links(self), ignore_index=True).infer_objects()
+
+    @cached_property
     def failures(self) -> list[tuple[str, str]]:
         """The name and cause of each failed row."""
         return [

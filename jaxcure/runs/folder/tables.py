@@ -30,6 +30,7 @@ RESULT_COLUMNS = {
     "forecast": _MODEL_COLUMNS,
 }
 _HOLDOUT_COLUMNS = ("rmse", "mae", "coverage")
+_GRAPH_COLUMNS = ("links", "arrows", "rows_used", "method", "seed")
 _CHUNK = 500
 
 
@@ -38,6 +39,8 @@ def results(run: Contents) -> Iterator[pd.DataFrame]:
     config = run.manifest.config
     extras = [kind for kind in ("report", "model") if config.get(f"{kind}s")]
     figures = RESULT_COLUMNS[run.task] + (_HOLDOUT_COLUMNS if _has_holdout(run) else ())
+    if any(run.asks_all_pairs):
+        figures = (*(() if all(run.asks_all_pairs) else figures), *_GRAPH_COLUMNS)
 
     def row(entry: Entry, record: Record | None) -> dict[str, Any]:
         result = record.result or {} if record else {}
@@ -72,6 +75,17 @@ def forecasts(run: Contents) -> Iterator[pd.DataFrame]:
         for point in zip(*record.forecast.values(), strict=True)
     )
     return _chunks(rows, [*_identity(run, run.manifest.items[0]), *(inputs or ["x"]), *values])
+
+
+def links(run: Contents) -> Iterator[pd.DataFrame]:
+    """One row for each pair of each table's columns."""
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for entry, record in run.records():
+            for pair in (record.result or {}).get("pairs", ()) if record else ():
+                yield _identity(run, entry) | pair
+
+    return _chunks(rows(), list(next(rows(), _identity(run, run.manifest.items[0]))))
 
 
 def status(record: Record | None) -> str:

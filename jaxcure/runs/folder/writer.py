@@ -116,6 +116,8 @@ class FolderWriter:
         self._write(f"{place}results.csv", _csv(tables.results(run)))
         if run.task == "forecast":
             self._write(f"{place}forecasts.csv", _csv(tables.forecasts(run)))
+        if any(run.asks_all_pairs):
+            self._write(f"{place}links.csv", _csv(tables.links(run)))
 
     def _write(self, place: str, content: bytes) -> None:
         path = self.folder / place

@@ -8,6 +8,7 @@ _SECONDS_PER_POINT_UPDATE = 1.2e-7
 _SECONDS_AT_500_ROWS = {"auto": 0.025, "anm": 0.02, "pnl": 0.03, "gpi": 0.025, "learned": 0.02}
 _CHEAP_METHOD = 0.005
 _OWN_FUNCTION = 0.1
+_TABLE_OF_20_COLUMNS = 1.0
 _FORECAST_AT_150_ROWS = 0.012
 _SEARCH_AT_150_ROWS = {"quick": 1.0, "normal": 3.0, "deep": 6.0}
 
@@ -21,6 +22,8 @@ def seconds(variant: Variant, rows: int) -> float:
         effort = settings["effort"] if settings["search"] else "quick"
         growth = (min(max(rows, 60), 600) / 150) ** 1.5 * max(1, rows / 600) ** 0.5
         return _SEARCH_AT_150_ROWS[effort] * growth
+    if settings.get("all_pairs"):
+        return _TABLE_OF_20_COLUMNS
     if variant.function:
         return _OWN_FUNCTION
     sampling = _chain_points(variant, rows) * settings.get("sweeps", 0) * _SECONDS_PER_POINT_UPDATE

@@ -114,7 +114,8 @@ def _read_unchanged(config: Config, file: str, content: str) -> Sample:
 
 def _groups(config: Config, path: Path, notes: list[str]) -> Iterator[Item]:
     table = read(config.data, path)
-    data, groups = split_table(config.task, config.data, table, notes)
+    whole = any(any(as_list(own.get("all_pairs"))) for own in (config.settings, *config.sweep))
+    data, groups = split_table(config.task, config.data, table, notes, whole=whole)
     shared = fingerprint(list(table), list(map(str, table.dtypes)), _options(data))
     row_hashes = pd.util.hash_pandas_object(table, index=False).to_numpy()
     for label, rows in groups:

@@ -52,15 +52,18 @@ def sample_of(task: Task, data: Data, table: pd.DataFrame) -> Sample:
 
 
 def split_table(
-    task: Task, data: Data, table: pd.DataFrame, notes: list[str]
+    task: Task, data: Data, table: pd.DataFrame, notes: list[str], *, whole: bool = False
 ) -> tuple[Data, list[tuple[str | None, pd.DataFrame]]]:
-    """A long table's groups, and `data` with its columns settled, so that all use the same ones."""
+    """A long table's groups, and `data` with its columns settled, so that all use the same ones.
+
+    With `whole`, all the columns are used, and so none is chosen.
+    """
     notes += table.attrs.pop("notes")
     (xs, y), keys = _named(data, table), find_columns(table, data.by)
     refuse_faults(table, [*xs, *keys, *filter(None, [y])])
     rest, marks = _without_marks(data, table)
     holdout = data.holdout if marks is None else find_column(table, str(data.holdout))
-    if not (xs and y):
+    if not ((xs and y) or whole):
         if task == "cause":
             pair = question_of(rest.drop(columns=keys), xs[0] if xs else None, y, others=False)
             xs, y = [str(pair.x.name)], str(pair.y.name)
