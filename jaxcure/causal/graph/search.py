@@ -23,7 +23,7 @@ from jaxcure.progress import Progress
 from jaxcure.stats.bases import span, without
 from jaxcure.stats.lags import lag_shares
 
-_PASSES, _PASSES_WITH_GAPS = 3, 5
+_PASSES, _PASSES_WITH_GAPS = 3, 6
 _SHORTLIST, _LAGGED_SHORTLIST = 24, 6
 _WORTH_A_LOOK = 0.1
 _LEAK = 0.12
@@ -195,15 +195,17 @@ class Search:
         alone = np.array([own.alone for own in weighed]).T
         alone = np.nan_to_num(np.where(np.isnan(alone), alone.T, alone))
         merits = -self._costs - _LEAK * np.maximum(alone + alone.T, 0) / 2
-        # A curve fits a flag better than a flag fits a number, whichever is the cause.
-        better = (self._arrows() | self._arrows().T) * np.maximum(alone - alone.T, 0)
+        # Which way round a monotone link fits better is mostly a matter of its scale, and a curve
+        # fits a flag better than a flag fits a number. A link that fits one way only does tell.
+        excess = (alone - alone.T).clip(0, alone.T.clip(0)) * (self._arrows() | self._arrows().T)
         has_shape = ~(self.coarse | self.coarse[:, None])
+        merits -= excess * ~has_shape
         verdicts = self._verdicts(not passes_left) if passes_left < 2 else np.zeros_like(merits)
-        now, later = leans, _ = self._chances(weighed, merits - better * ~has_shape + verdicts, 1.0)
+        now, later = leans, _ = self._chances(weighed, merits + verdicts, 1.0)
         if not passes_left and (now > 0.25).any():
             rows = trusted(len(self.layout.rows))
             heat = rows / _ROWS_FOR_DIRECTION + rows / np.median(self._worth[now > 0.25])
-            merits += has_shape * np.minimum(better, heat * _MOST_FOR_FIT) - better
+            merits -= has_shape * (excess - heat * _MOST_FOR_FIT).clip(0)
             leans, _ = self._chances(weighed, merits + heat * verdicts, max(heat, 1.0))
         self.graph = Graph(now, later, leans)
 

@@ -101,7 +101,9 @@ def test_gaps_in_a_common_cause_do_not_link_its_effects(rng):
     effects = np.array([z, np.sin(2 * z), z**2]) + 0.3 * rng.normal(size=(3, 800))
     table = pd.DataFrame(effects.T, columns=list("abc"))
     table["z"] = np.where(rng.random(800) < 0.3, np.nan, z)
-    assert links(jaxcure.cause_all_pairs(table)) == set(map(frozenset, ["az", "bz", "cz"]))
+    pairs = jaxcure.cause_all_pairs(table)
+    assert links(pairs) == set(map(frozenset, ["az", "bz", "cz"]))
+    assert {("z", "b"), ("z", "c")} <= arrows(pairs)
 
 
 def test_a_link_in_the_spread_alone_is_found(rng):
