@@ -9,6 +9,7 @@ from jaxcure.causal.relation import LEVEL, Observations
 from jaxcure.causal.study import Column
 from jaxcure.errors import InputError
 from jaxcure.stats.bases import without
+from jaxcure.stats.clusters import is_constant_within, numbered
 from jaxcure.stats.dependence import Waves, compare
 
 _MOST_TRIED = 12
@@ -63,6 +64,10 @@ def _held_fixed(seen: Observations, column: Column) -> ThirdColumn | None:
     if known.mean() < 0.5 or len(column.labels) > seen.count / 4:
         return None
     before = seen if known.all() else seen.at(known)
+    groups = numbered(column.values[known])
+    fixes = (is_constant_within(own.values, groups) for own in (before.study.x, before.study.y))
+    if groups.max() < len(groups) / 1.5 and any(fixes):
+        return None
     after = replace(
         before, study=replace(before.study, given=(*before.study.given, column.at(known)))
     )

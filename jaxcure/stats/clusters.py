@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import fdtrc
 
 from jaxcure.stats.bases import Variable, group_means, indicators, rank_waves, span, without
-from jaxcure.stats.row_order import starts_afresh
+from jaxcure.stats.row_order import repeats_exactly, starts_afresh
 
 _FEWEST_RUNS = 6
 _FEWEST_VALUES = 8
@@ -71,7 +71,9 @@ def repeated_runs(key: Variable) -> np.ndarray | None:
     in_runs = repeats - by_chance > max(_LEAST_REPEATED * (rows - by_chance), 4 * spread)
     is_sorted = runs[-1] < len(counts) and (key.is_nominal or len({*np.sign(np.diff(values))}) < 3)
     in_runs &= _FEWEST_RUNS <= runs[-1] + 1 <= rows / 1.5
-    return runs if in_runs and not (is_sorted or starts_afresh(values)) else None
+    in_runs &= len(counts) < _FEWEST_VALUES or counts.max() < rows / 3  # not mere spells of zero
+    is_planned = starts_afresh(values) or repeats_exactly(values)
+    return runs if in_runs and not (is_sorted or is_planned) else None
 
 
 def _irregular_levels(key: Variable) -> np.ndarray | None:

@@ -41,6 +41,8 @@ def is_grouped(key: Variable) -> bool:
 
 def is_laid_out(key: Variable, other: Variable) -> bool:
     """Whether `key` is a clock or a list of settings, run through once or block by block."""
+    if repeats_exactly(key.values):
+        return True
     if key.is_nominal:
         return False
     values = key.values
@@ -53,6 +55,14 @@ def is_laid_out(key: Variable, other: Variable) -> bool:
     is_replicated = 2 * len(levels) <= len(values) and on_lattice(levels)
     # In a panel of two growing amounts, both start afresh with each block.
     return starts_afresh(values) and (is_replicated or _rising_share(other.values) < 0.85)
+
+
+def repeats_exactly(values: np.ndarray) -> bool:
+    """Whether the same settings come round in the same order, each time for as many rows."""
+    returns = np.flatnonzero((values[1:] == values[0]) & (values[:-1] != values[0])) + 1
+    if not len(returns) or len(values) < max(2 * returns[0], 12):
+        return False
+    return bool((values[returns[0] :] == values[: -returns[0]]).all())
 
 
 def _ticks(values: np.ndarray) -> bool:

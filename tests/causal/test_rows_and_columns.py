@@ -40,7 +40,19 @@ def unlike_animals(rng):
     return day, rng.normal(400, 120, 12).repeat(8) + 2 * day + rng.normal(size=96)
 
 
-@pytest.mark.parametrize("draw", [equal_groups, years_in_order, visits, unlike_animals])
+def labelled_blocks(rng):
+    tension = np.tile(np.repeat([1, 2, 0], 9), 2)
+    return np.array(list("HLM"))[tension], 3 * tension + rng.normal(size=54)
+
+
+def trees(rng):
+    age = np.tile([118, 484, 664, 1004, 1231, 1372, 1582], 5)
+    return age, age * rng.normal(0.1, 0.02, 5).repeat(7) + rng.normal(size=35)
+
+
+@pytest.mark.parametrize(
+    "draw", [equal_groups, years_in_order, visits, unlike_animals, labelled_blocks, trees]
+)
 def test_rows_stored_in_blocks_are_a_design(draw, rng):
     verdict = jaxcure.cause(*draw(rng))
     assert (verdict.dependent, verdict.direction) == (True, "x->y")
@@ -73,6 +85,18 @@ def test_a_flag_that_merely_comes_in_streaks_makes_no_clusters(rng):
     job = np.sort(rng.integers(6, size=600))
     flag = rng.random(600) < np.where(job % 2, 0.7, 0.3)
     assert jaxcure.cause(flag, job + rng.normal(size=600)).checks["clusters"] is None
+
+
+def test_spells_of_zero_in_a_series_make_no_clusters(rng):
+    frost = rng.gamma(1, size=360) * (np.arange(360) % 12 < 4) * (rng.random(360) < 0.8)
+    assert jaxcure.cause(frost, rng.normal(size=360).cumsum()).checks["clusters"] is None
+
+
+def test_the_label_of_an_animal_does_not_explain_its_diets_effect_away(rng):
+    chick = np.repeat(np.arange(48), 6)
+    weight = chick // 12 + rng.normal(size=48)[chick] / 2 + rng.normal(size=288)
+    verdict = jaxcure.cause(chick // 12, weight, others=pd.DataFrame({"chick": chick}))
+    assert (verdict.dependent, verdict.third_columns) == (True, ())
 
 
 def test_what_varies_within_a_batch_does_not_cause_the_batchs_recipe(rng):

@@ -88,9 +88,9 @@ def cause_all_pairs(
         names = [own.name for own in layout.columns]
         if lost := [name for name in choice.around if name not in names]:
             raise InputError(f"column {quoted(lost[0])} is constant or a clock, so it has no links")
-        tiers = np.array([choice.tiers[name] for name in names])
+        stages = np.array([choice.stages[name] for name in names])
         votes = partial(_votes, layout, seed) if method == "auto" else None
-        search = Search(layout, tiers, votes, seed)
+        search = Search(layout, stages, votes, seed)
         search.run(share(progress, 0, 7, 10))
         found = _tested(layout, choice.columns, share(progress, 7, 2, 10))
         links = _links(search, found)
@@ -185,7 +185,7 @@ def _judged_alone(
             pair = pair_of(Study(*columns), seed, rows_needed(settings))
         except InputError:
             pair = None
-        if link.lag or search.tiers[link.cause] != search.tiers[link.effect]:
+        if link.lag or search.stages[link.cause] != search.stages[link.effect]:
             settled.append(link)
         elif pair is None or any(own.labels for own in columns):
             reason = "This method needs two columns of numbers."

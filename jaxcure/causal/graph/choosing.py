@@ -21,7 +21,8 @@ from jaxcure.errors import InputError
 from jaxcure.stats.clusters import is_constant_within, numbered
 
 MOST_COLUMNS = 200
-_FEWEST_CLUSTERS = 20
+_FEWEST_CLUSTERS, _FEWEST_NAMED_CLUSTERS = 20, 8
+_FEW_LABELS = 10
 _ID_NAME = re.compile(
     r"(?i:^(id|uuid|key|subject|patient)$|^id[\W_]|[\W_](id|no|key)$)|[a-z]I[dD]$"
 )
@@ -32,7 +33,7 @@ Before = Columns | Sequence[Columns]
 class Choice(NamedTuple):
     columns: list[Column]
     cluster: Column | None
-    tiers: dict[str, int]
+    stages: dict[str, int]
     """For each column, its place in time."""
     around: list[str]
     notes: list[str]
@@ -53,8 +54,8 @@ def choose(
     frame = to_frame(table).reset_index(drop=True)
     notes = list(frame.attrs.get("notes", ()))
     wanted, centres, keys = (find_columns(frame, own) for own in (columns, around, cluster))
-    stages = [before] if isinstance(before, str | int) else list(before or ())
-    early = [find_columns(frame, own) for own in stages]
+    listed = [before] if isinstance(before, str | int) else list(before or ())
+    early = [find_columns(frame, own) for own in listed]
     dated = [name for stage in early for name in stage]
     if twice := [name for name in dated if dated.count(name) > 1]:
         raise InputError(f"before names column {quoted(twice[0])} twice")
@@ -72,7 +73,8 @@ def choose(
     names = [name for name in frame if name in {*wanted, *centres, *dated} - {*keys}]
     if len(names) > MOST_COLUMNS:
         raise InputError(f"{len(names)} columns would take part; at most {MOST_COLUMNS} fit")
-    refuse_faults(frame, names)
+    # A few labels such as '5+' or '25-39' are a category, not a misread number or date.
+    refuse_faults(frame, [name for name in names if frame[name].nunique() > _FEW_LABELS])
     for name in names:
         if frame[name].dtype.kind == "f":
             refuse_missing_codes(frame[name])
@@ -81,10 +83,10 @@ def choose(
         raise InputError(f"fewer than two columns vary and are no IDs; {listing(frame)}")
     if not columns and (unused := [name for name in frame if name not in names + keys]):
         notes.append(f"left out {joined(unused)}")
-    tiers = dict.fromkeys(names, len(early))
-    tiers |= {name: tier for tier, stage in enumerate(early) for name in stage}
+    stages = dict.fromkeys(names, len(early))
+    stages |= {name: place for place, stage in enumerate(early) for name in stage}
     label = cluster_column(Column.of(frame[name]) for name in keys)
-    return Choice([Column.of(frame[name]) for name in names], label, tiers, centres, notes)
+    return Choice([Column.of(frame[name]) for name in names], label, stages, centres, notes)
 
 
 def _is_id(column: pd.Series) -> bool:
@@ -94,7 +96,7 @@ def _is_id(column: pd.Series) -> bool:
     if column.dtype == "category":
         return column.nunique() > max(MOST_LEVELS, column.count() / 10)
     is_whole = column.dtype.kind == "f" and not (column.dropna() % 1).any()
-    return is_whole and column.nunique() >= _FEWEST_CLUSTERS and _is_named_as_id(column)
+    return is_whole and column.nunique() >= _FEWEST_NAMED_CLUSTERS and _is_named_as_id(column)
 
 
 def _is_named_as_id(column: pd.Series) -> bool:
@@ -102,11 +104,12 @@ def _is_named_as_id(column: pd.Series) -> bool:
 
 
 def _cluster_label(table: pd.DataFrame, free: list[str], wanted: list[str]) -> list[str]:
-    """The column, if any, that names families or patients: an ID that repeats, or has traits."""
+    """The column, if any, that names families or patients, known by its traits, visits or name."""
     found: dict[str, tuple[int, int]] = {}
     for name in free:
         column = table[name]
-        if not _FEWEST_CLUSTERS <= (count := column.nunique()) <= len(column) / 1.5:
+        fewest = _FEWEST_NAMED_CLUSTERS if _is_named_as_id(column) else _FEWEST_CLUSTERS
+        if not fewest <= (count := column.nunique()) <= len(column) / 1.5:
             continue
         values = Column.of(column).values
         is_label = column.dtype == "category" or _is_named_as_id(column)
@@ -114,10 +117,11 @@ def _cluster_label(table: pd.DataFrame, free: list[str], wanted: list[str]) -> l
         if column.isna().any() or is_time(table, name) or not (is_label or is_in_turn):
             continue
         groups = numbered(values)
-        others = (np.nan_to_num(Column.of(table[own]).values) for own in wanted if own != name)
+        others = [np.nan_to_num(Column.of(table[own]).values) for own in wanted if own != name]
         traits = [own for own in others if is_constant_within(own, groups)]
         if not is_label:  # a sorted age and its square are no family and trait
             traits = [own for own in traits if np.ptp(np.sign(np.diff(own))) == 2]
-        if traits or name not in wanted:
+        has_visits = any(((np.diff(own) < 0) == (np.diff(groups) != 0)).all() for own in others)
+        if traits or has_visits or name not in wanted:
             found[name] = len(traits), count
     return [max(found, key=found.__getitem__)] if found else []

@@ -9,11 +9,19 @@ import numpy as np
 from jaxcure.causal.pair import FEWEST_ROWS, MOST_ROWS
 from jaxcure.causal.relation import in_turn
 from jaxcure.causal.study import Column, Rows
+from jaxcure.data.calendars.names import names_time
 from jaxcure.errors import InputError
 from jaxcure.stats.bases import Variable, curves, normal_scores, span, tamed, without
 from jaxcure.stats.clusters import design_effects, numbered, repeated_runs
 from jaxcure.stats.lags import Timeline, best_lags
-from jaxcure.stats.row_order import is_grouped, is_laid_out, persists
+from jaxcure.stats.row_order import (
+    chance_of_plan,
+    is_grouped,
+    is_laid_out,
+    persists,
+    repeats_exactly,
+    starts_afresh,
+)
 
 _FEWEST_IN_SERIES = 40
 _LEAST_MEMORY = 0.25
@@ -37,6 +45,11 @@ class Layout:
     def rows(self) -> np.ndarray:
         """Those that are predicted: in a series, the ones that have a past."""
         return self.timeline.rows if self.timeline else np.arange(len(self.columns[0].values))
+
+    @cached_property
+    def planned(self) -> np.ndarray:
+        """For each column, whether its values were laid down beforehand, as doses or years are."""
+        return np.array([not self.timeline and _is_planned(own) for own in self.columns])
 
     @cached_property
     def design_effects(self) -> np.ndarray:
@@ -168,6 +181,16 @@ def _is_key(variable: Variable) -> bool:
     """Whether the rows are sorted or laid out by it. A running total is sorted, but is no key."""
     noise = Variable(np.resize([0.0, 1.0], len(variable.values)))
     return is_grouped(variable) or is_laid_out(variable, noise)
+
+
+def _is_planned(column: Column) -> bool:
+    """Equal groups count only if stored as blocks: a split at the median is equal too."""
+    if not column.known.all():
+        return False
+    if repeats_exactly(column.values) or (not column.labels and starts_afresh(column.values)):
+        return True
+    is_chosen = column.is_dates or names_time(column.name) or chance_of_plan(column.values) > 0.5
+    return is_chosen and _is_key(column.variable())
 
 
 def _is_clock(column: Column) -> bool:

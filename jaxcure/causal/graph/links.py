@@ -14,8 +14,9 @@ from jaxcure.data.reading.cells import counted
 from jaxcure.stats.bases import span
 from jaxcure.stats.clusters import numbered
 
-_MISLEADING = 0.2
-"""The assumed share of links whose direction the model cannot see, as under a hidden cause."""
+_MISLEADING = 0.3
+"""The share of links whose direction the model cannot see, as under a hidden cause."""
+_SURE_ENOUGH = 0.7
 _CERTAIN = 1 - 1e-6
 
 
@@ -51,8 +52,11 @@ def link_of(search: Search, i: int, j: int, probability: float) -> Link:
     is_lagged = now[i, j] + now[j, i] < 0.5 and later[i, j] > 0.25
     lag = int(search.layout.leads[0][i, j]) if is_lagged else 0
 
-    if search.tiers[i] != search.tiers[j]:
+    if search.stages[i] != search.stages[j]:
         return Link(i, j, probability, logit(_CERTAIN), True, f"{cause} came first.", lag)
+    if search.tiers[i] != search.tiers[j]:
+        reason = f"{cause} is laid out like a clock or a plan, and {effect} varies with it."
+        return Link(i, j, probability, logit(1 - _MISLEADING / 2), True, reason)
     if is_lagged and later[j, i] > 0.5:
         reason = "Each column's past predicts the other, so influence may run both ways."
         return Link(i, j, probability, 0.0, False, reason)
@@ -65,7 +69,7 @@ def link_of(search: Search, i: int, j: int, probability: float) -> Link:
         i, j = (i, j) if forward >= backward else (j, i)
         share = expit(abs(forward - backward))
     chance = (1 - _MISLEADING) * share + _MISLEADING / 2
-    is_sure = chance >= auto.SURE_ENOUGH and chance * probability >= auto.LIKELY_ENOUGH
+    is_sure = chance >= _SURE_ENOUGH and chance * probability >= 0.5
     reason = "No other column explains the link, " + (
         "and the table fits best with it this way round."
         if is_sure

@@ -56,10 +56,11 @@ class Graph(NamedTuple):
 
 
 class Search:
-    """`tiers` says which columns came first. Without `votes`, no pair is judged alone."""
+    """`stages` says which columns came first. Without `votes`, no pair is judged alone."""
 
-    def __init__(self, layout: Layout, tiers: np.ndarray, votes: Votes | None, seed: int) -> None:
-        self.layout, self.tiers, self.votes = layout, tiers, votes
+    def __init__(self, layout: Layout, stages: np.ndarray, votes: Votes | None, seed: int) -> None:
+        self.layout, self.stages, self.votes = layout, stages, votes
+        self.tiers = 2 * stages + ~layout.planned
         self.rng, self.count = np.random.default_rng(seed), len(layout.columns)
         self.known = np.array([own.known for own in layout.columns])
         self.nodes = [
@@ -260,7 +261,9 @@ class Search:
         return added
 
     def _logits(self, cause: int, effect: int, others: tuple[Offer, ...]) -> np.ndarray:
-        return self.votes(*self.adjusted(cause, effect, others)) if self.votes else np.zeros(3)
+        if not self.votes or self.coarse[cause] or self.coarse[effect]:
+            return np.zeros(3)
+        return self.votes(*self.adjusted(cause, effect, others))
 
     def _refill(self) -> None:
         parents = list(map(self.parents, range(self.count)))

@@ -137,6 +137,17 @@ def test_unrelated_traits_of_families_are_not_linked(rng):
     assert len(links(jaxcure.cause_all_pairs(table.drop(columns="family")))) > 1
 
 
+def test_a_plan_has_no_causes_and_a_subject_is_no_column(rng):
+    subject, day = np.repeat(np.arange(16), 8), np.tile(np.arange(8), 16)
+    diet = np.array(["a", "b"])[subject // 8]
+    weight = day + 6 * (diet == "b") + rng.normal(size=16)[subject] + rng.normal(size=128)
+    pairs = jaxcure.cause_all_pairs(
+        {"subject": subject, "day": day, "diet": diet, "weight": weight}
+    )
+    assert arrows(pairs) == {("day", "weight"), ("diet", "weight")}
+    assert "took the rows as clusters, by 'subject'" in pairs.attrs["notes"]
+
+
 def test_awkward_columns_give_finite_results(rng):
     x = rng.normal(size=40)
     table = {"x": x, "copy": 2 * x, "huge": x**2 * 3e257, "once": np.arange(40) == 3, "flat": 0 * x}
