@@ -3,12 +3,14 @@
 import numpy as np
 from scipy.special import fdtrc
 
+from jaxcure.data.scaling import standardise
 from jaxcure.stats.bases import Variable, group_means, indicators, rank_waves, span, without
 from jaxcure.stats.row_order import repeats_exactly, starts_afresh
 
 _FEWEST_RUNS = 6
 _FEWEST_VALUES = 8
 _FEWEST_HEAPED = 20
+_LEAST_JUMP = 0.2  # of the variance: less is a series that rests between its moves, as prices do
 _LEVEL = 0.01
 _LEAST_UNEXPLAINED = 0.25
 _LEAST_REPEATED = 0.25  # of the rows, beyond chance: less is what sorting by another column gives
@@ -55,10 +57,15 @@ def design_effects(first: np.ndarray, second: np.ndarray, clusters: np.ndarray) 
 
 
 def _clusters_of(key: Variable, other: Variable) -> np.ndarray | None:
-    for groups in (_irregular_levels(key), repeated_runs(key)):
-        if groups is not None and _differ(groups, key, other):
-            return groups
-    return None
+    """Equal values, if they differ by more than their runs do. Otherwise the runs."""
+    levels, runs = _irregular_levels(key), repeated_runs(key)
+    if runs is not None and not _differ(runs, key, other):
+        runs = None
+    if levels is None:
+        return runs
+    first = slice(None) if runs is None else np.unique(runs, return_index=True)[1]
+    thinned = (own._replace(values=own.values[first]) for own in (key, other))
+    return levels if _differ(levels[first], *thinned) else runs
 
 
 def repeated_runs(key: Variable) -> np.ndarray | None:
@@ -72,6 +79,8 @@ def repeated_runs(key: Variable) -> np.ndarray | None:
     is_sorted = runs[-1] < len(counts) and (key.is_nominal or len({*np.sign(np.diff(values))}) < 3)
     in_runs &= _FEWEST_RUNS <= runs[-1] + 1 <= rows / 1.5
     in_runs &= len(counts) < _FEWEST_VALUES or counts.max() < rows / 3  # not mere spells of zero
+    path = standardise(values[np.r_[True, np.diff(values) != 0]])
+    in_runs &= key.is_nominal or np.sum(np.diff(path) ** 2) > _LEAST_JUMP * len(path)
     is_planned = starts_afresh(values) or repeats_exactly(values)
     return runs if in_runs and not (is_sorted or is_planned) else None
 

@@ -70,6 +70,8 @@ def test_a_family_counts_once(rng):
     children = rng.integers(1, 16, 150)
     family = np.repeat(np.arange(150), children)
     mother = rng.normal(64, 2.3, 150).round(1)[family]
+    heaped = np.where(mother % 1 < 0.8, (2 * mother).round() / 2, mother)
+    assert jaxcure.cause(heaped, children[family]).checks["clusters"] > 130
     found = jaxcure.cause(mother, children[family])
     assert found.dependent is False
     assert found.checks["clusters"] == pytest.approx(150, abs=3)
@@ -87,9 +89,11 @@ def test_a_flag_that_merely_comes_in_streaks_makes_no_clusters(rng):
     assert jaxcure.cause(flag, job + rng.normal(size=600)).checks["clusters"] is None
 
 
-def test_spells_of_zero_in_a_series_make_no_clusters(rng):
+def test_a_series_spells_of_rest_make_no_clusters(rng):
     frost = rng.gamma(1, size=360) * (np.arange(360) % 12 < 4) * (rng.random(360) < 0.8)
     assert jaxcure.cause(frost, rng.normal(size=360).cumsum()).checks["clusters"] is None
+    price = (rng.normal(size=360) * (rng.random(360) < 0.4)).cumsum()
+    assert jaxcure.cause(price, rng.normal(size=360).cumsum()).checks["clusters"] is None
 
 
 def test_the_label_of_an_animal_does_not_explain_its_diets_effect_away(rng):

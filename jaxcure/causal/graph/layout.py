@@ -189,7 +189,7 @@ def _is_planned(column: Column) -> bool:
         return False
     if repeats_exactly(column.values) or (not column.labels and starts_afresh(column.values)):
         return True
-    is_chosen = column.is_dates or names_time(column.name) or chance_of_plan(column.values) > 0.5
+    is_chosen = column.is_dates or names_time(column.name) or chance_of_plan(column.values) > 0.3
     return is_chosen and _is_key(column.variable())
 
 

@@ -207,6 +207,9 @@ class Search:
             rows = trusted(len(self.layout.rows))
             heat = rows / _ROWS_FOR_DIRECTION + rows / np.median(self._worth[now > 0.25])
             merits -= has_shape * (excess - heat * _MOST_FOR_FIT).clip(0)
+            verdicts += np.log(
+                now + now.T + _WORTH_A_LOOK / 5
+            )  # keeps to the links that were found
             leans, _ = self._chances(weighed, merits + heat * verdicts, max(heat, 1.0))
         self.graph = Graph(now, later, leans)
 
