@@ -17,7 +17,9 @@ from jaxcure.report.figures.checks import (
     plot_witness,
 )
 from jaxcure.report.figures.effects import (
+    plot_calibration,
     plot_effect,
+    plot_effects,
     plot_held_out,
     plot_importance,
     plot_interaction,
@@ -39,6 +41,7 @@ from jaxcure.report.figures.series import (
 __all__ = [
     "plot_autocorrelation",
     "plot_backtest",
+    "plot_calibration",
     "plot_chains",
     "plot_chances",
     "plot_comparison",
@@ -46,6 +49,7 @@ __all__ = [
     "plot_conditional",
     "plot_driver",
     "plot_effect",
+    "plot_effects",
     "plot_errors",
     "plot_evidence",
     "plot_fit",

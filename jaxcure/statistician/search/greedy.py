@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -98,19 +98,6 @@ class Search:
             self.rounds.append(ranked)
             misses = 0 if self.ranking[0].score < best.score - _WORTHWHILE_GAIN else misses + 1
 
-    def variations(self, vary: Callable[[Kernel, Starts], Iterable[Kernel]]) -> list[Candidate]:
-        """Fits of some variations on the best kernel, which stay out of the ranking."""
-        if time.monotonic() > self.deadline:
-            return []
-        best = self.ranking[0]
-        field: dict[object, Candidate] = {}
-        starts = Starts(best.problem, self._first_hints[best.problem], self._rng)
-        for kernel in vary(best.kernel, starts):
-            variation = best.child(self._tidy(kernel, best.problem))
-            field.setdefault(variation.identity, variation)
-        effort = self.effort._replace(heats=(), finalists=4)
-        return [each for each in race(list(field.values()), effort, self.deadline) if each.is_final]
-
     def _starts_from(self, parent: Candidate) -> Starts:
         problem = parent.problem
         hints = residual_hints(problem, parent.kernel, self._first_hints[problem])
@@ -148,12 +135,12 @@ class Search:
         for move in drawn:
             if len(field) == size:
                 break
-            kernel = self._tidy(move.kernel, problem)
+            kernel = self.tidy(move.kernel, problem)
             if has_noise(kernel) or problem.noise.all() or not problem.conventions.needs_noise:
                 field.setdefault(_start_key(kernel), kernel)
         return list(field.values())
 
-    def _tidy(self, kernel: Kernel, problem: Problem) -> Kernel:
+    def tidy(self, kernel: Kernel, problem: Problem) -> Kernel:
         kernel = expand(kernel) if self.settings.variant == "interpretability" else simplify(kernel)
         if not problem.conventions.estimates_level:
             return kernel
