@@ -6,6 +6,7 @@ codes. An undirected link counts towards the F1 of links alone. `speed` times la
 
 import contextlib
 import io
+import random
 import resource
 import time
 import warnings
@@ -50,6 +51,7 @@ def peer(name: str, table: pd.DataFrame) -> list[Edge]:
     from causallearn.search.FCMBased.lingam import DirectLiNGAM
     from causallearn.search.PermutationBased.BOSS import boss
 
+    random.seed(0)  # BOSS shuffles with it
     coded = table.apply(lambda c: c if c.dtype.kind in "fi" else c.astype("category").cat.codes)
     values = ((coded - coded.mean()) / coded.std()).fillna(0).to_numpy()
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):

@@ -180,7 +180,7 @@ def _judged_alone(
     """Only order in time outranks the method."""
     settled, pairs = [], {}
     for link in links:
-        columns = search.adjusted(link.cause, link.effect, other_parents(search, link))
+        columns = search.terms.adjusted(link.cause, link.effect, other_parents(search, link))
         try:
             pair = pair_of(Study(*columns), seed, rows_needed(settings))
         except InputError:

@@ -54,9 +54,12 @@ class Layout:
     @cached_property
     def design_effects(self) -> np.ndarray:
         """For each two columns, how many rows are worth one independent row."""
-        if self.clusters is None:
+        if self.clusters is None and not self.timeline:
             return np.ones((len(self.columns),) * 2)
         lines = np.array([_line(own) for own in self.columns])
+        if self.clusters is None:  # even given its past, a random walk fits another by chance
+            wander = (1 - np.mean(np.diff(lines) ** 2, axis=1) / 2).clip(0) ** 8
+            return 1 + np.outer(wander, wander)
         return design_effects(lines, lines, self.clusters)
 
     @cached_property

@@ -9,7 +9,8 @@ from scipy.special import expit, logit
 from jaxcure.causal import auto
 from jaxcure.causal.effects import Effect, effects_of, stretches
 from jaxcure.causal.graph.paths import Acyclic
-from jaxcure.causal.graph.search import Offer, Search
+from jaxcure.causal.graph.search import Search
+from jaxcure.causal.graph.terms import Offer
 from jaxcure.data.reading.cells import counted
 from jaxcure.stats.bases import span
 from jaxcure.stats.clusters import numbered
@@ -104,7 +105,9 @@ def size_of(search: Search, link: Link) -> Effect | None:
     rows = cause.known & outcome.known
     held = [own for own in search.parents(link.effect) if own != Offer(link.cause, link.lag)]
     held = [own for own in held if own.column != link.cause or not link.lag]
-    given = np.vstack([search.past(link.effect), *map(search.block, held)])[:, rows].astype(float)
+    given = np.vstack([search.terms.past(link.effect), *map(search.terms.block, held)])[
+        :, rows
+    ].astype(float)
     if rows.sum() < 4 or outcome.is_dates or not np.ptp(cause.values[rows] / 2):
         return None
     clusters = None if layout.clusters is None else numbered(layout.clusters[rows])

@@ -51,10 +51,8 @@ class Marginals:
         x, y = self.spreads[i], self.spreads[j]
         if (count := (rows := x.known & y.known).sum()) < FEWEST_ROWS:
             return UNTESTED
-        found = compare(x.on(rows), y.on(rows), int(count), self.layout.design_effects[i, j])
-        if self.layout.timeline:
-            lagged = self.layout.leads[1]
-            return found._replace(
-                p_value=min(1.0, 3 * min(found.p_value, lagged[i, j], lagged[j, i]))
-            )
-        return found
+        waves = x.on(rows), y.on(rows)
+        if not self.layout.timeline:
+            return compare(*waves, int(count), self.layout.design_effects[i, j])
+        found, lagged = compare(*waves, int(count)), self.layout.leads[1]
+        return found._replace(p_value=min(1.0, 3 * min(found.p_value, lagged[i, j], lagged[j, i])))

@@ -15,6 +15,7 @@ CHAINS = 32
 _COOLING_SWEEPS = 30
 _KEPT_SWEEPS = 20
 _HOTTEST = 30.0
+_NEGLIGIBLE = 25.0
 _FAR_BEHIND = 2.0
 
 
@@ -35,7 +36,8 @@ def parent_chances(
     places, found = _sample([own.candidates for own in families], totals, tiers, rng), []
     for column, ((candidates, table), total) in enumerate(zip(families, totals, strict=True)):
         earlier, counts = np.unique(earlier_sets(places, column, candidates), return_counts=True)
-        sets = np.flatnonzero(table > -np.inf)
+        # A set that is far behind even under the least kind order never counts.
+        sets = np.flatnonzero(table > total[earlier].min() - _NEGLIGIBLE)
         is_allowed = sets & (len(total) - 1) & ~earlier[:, None] == 0
         shares = np.exp(np.where(is_allowed, table[sets] - total[earlier, None], -np.inf))
         found.append(counts @ shares @ membership(len(table).bit_length() - 1)[sets] / len(places))

@@ -1,4 +1,4 @@
-"""The evidence for every small set of a column's parents, from one Gram matrix.
+"""The evidence for every set of a column's parents, from one Gram matrix.
 
 Each parent is a block of basis functions with standard normal weights, as `gp.expansion` gives.
 Eliminating the blocks one by one shares the work among all the sets that start alike.
@@ -9,30 +9,19 @@ from functools import lru_cache
 
 import numpy as np
 
-MOST_PARENTS = 6
 
+def eliminate(sizes: Iterable[int], gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each set of blocks, the targets' residual Gram matrix and half the log determinant.
 
-def eliminate(sizes: Iterable[int], most: int, gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each of `subsets`, the targets' residual Gram matrix and half the log determinant.
-
-    `gram` has the blocks' functions first and the targets last.
+    `gram` has the blocks' functions first and the targets last. Block k is bit k of a set.
     """
-    left, costs, counts = gram[None], np.zeros(1), np.zeros(1, int)
+    left, costs = gram[None], np.zeros(1)
     for size in sizes:
-        grows = np.flatnonzero(counts < most)
-        factor = np.linalg.cholesky(left[grows, :size, :size] + np.eye(size))
-        taken = np.linalg.solve(factor, left[grows, :size, size:])
-        left = np.vstack([left[:, size:, size:], left[grows, size:, size:] - taken.mT @ taken])
-        costs = np.r_[costs, costs[grows] + np.log(np.linalg.diagonal(factor)).sum(axis=-1)]
-        counts = np.r_[counts, counts[grows] + 1]
+        factor = np.linalg.cholesky(left[:, :size, :size] + np.eye(size))
+        taken, rest = np.linalg.solve(factor, left[:, :size, size:]), left[:, size:, size:]
+        left = np.vstack([rest, rest - taken.mT @ taken])
+        costs = np.r_[costs, costs + np.log(np.linalg.diagonal(factor)).sum(axis=-1)]
     return left, costs
-
-
-@lru_cache
-def subsets(blocks: int, most: int) -> np.ndarray:
-    """The sets of at most `most` blocks, as bits, in the order that `eliminate` meets them."""
-    every = np.arange(1 << blocks)
-    return every[np.bitwise_count(every) <= most]
 
 
 @lru_cache

@@ -7,10 +7,11 @@ import jax.numpy as jnp
 import numpy as np
 
 from jaxcure.causal.graph.nodes import Node
-from jaxcure.causal.graph.parent_sets import MOST_PARENTS, eliminate, subsets
+from jaxcure.causal.graph.parent_sets import eliminate
 from jaxcure.numerics.batching import bucket, on_cpu
 
-CANDIDATES = 10
+CANDIDATES, MOST_PARENTS = 10, 14
+_PLAIN_GAIN = 12.0
 TRUSTED_ROWS = 1500
 """No model is exact, so no number of rows counts for more than this (Miller and Dunson 2019)."""
 _LEAST_NOISE = 0.005  # of the variance
@@ -54,9 +55,7 @@ class Regression:
 
     def log_evidence(self, chosen: Sequence[int]) -> np.ndarray:
         """For each set of the chosen parents, as bits, over that of the empty set."""
-        left, costs = eliminate(self.sizes[list(chosen)], MOST_PARENTS, self._part(chosen))
-        table = np.full(1 << len(chosen), -np.inf)
-        table[subsets(len(chosen), MOST_PARENTS)] = self._evidence(left, costs)
+        table = self._evidence(*eliminate(self.sizes[list(chosen)], self._part(chosen)))
         return table - table[0]
 
     def gains(self, given: Sequence[int]) -> np.ndarray:
@@ -75,17 +74,23 @@ class Regression:
         return gains - self._evidence(own, 0.0)
 
     def candidates(self, parents: Sequence[int], linked: Sequence[int]) -> list[int]:
-        """Those known so far, and then in turn the one that adds most and the best one alone."""
-        chosen = list(dict.fromkeys([*parents, *linked]))[: CANDIDATES - 2]
+        """Those known so far, and then in turn the one that adds most and the best one alone.
+
+        The list grows beyond `CANDIDATES` only while a further one plainly adds something.
+        """
+        chosen = list(dict.fromkeys([*parents, *linked]))[: max(CANDIDATES - 2, len(parents))]
         alone, given = np.argsort(-self.gains([])).tolist(), list(parents)
-        for turn in range(min(CANDIDATES, len(self.sizes)) - len(chosen)):
-            best = next(own for own in alone if own not in chosen)
-            if turn % 3 < 2 and len(given) < MOST_PARENTS:
-                gains = self.gains(given)
-                gains[chosen] = -np.inf
-                if gains.max() > 0:
-                    given.append(best := int(gains.argmax()))
-            chosen.append(best)
+        while len(chosen) < min(MOST_PARENTS, len(self.sizes)):
+            gains = self.gains(given)
+            gains[chosen] = -np.inf
+            is_full = len(chosen) >= CANDIDATES
+            if gains.max() > (_PLAIN_GAIN if is_full or len(chosen) % 3 == 2 else 0):
+                given.append(int(gains.argmax()))
+                chosen.append(given[-1])
+            elif is_full:
+                break
+            else:
+                chosen.append(next(own for own in alone if own not in chosen))
         return chosen
 
     def fit(self, parents: Sequence[int], *, is_plain: bool = False) -> Fit:

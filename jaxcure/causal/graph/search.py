@@ -11,37 +11,27 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_expit
 
-from jaxcure.causal.graph.gaps import first_donors, refill
 from jaxcure.causal.graph.layout import Layout
-from jaxcure.causal.graph.nodes import node_of
 from jaxcure.causal.graph.orders import Family, parent_chances
-from jaxcure.causal.graph.parent_sets import MOST_PARENTS, membership
-from jaxcure.causal.graph.regression import Regression, mean_products, trusted
-from jaxcure.causal.relation import is_coarse
+from jaxcure.causal.graph.parent_sets import membership
+from jaxcure.causal.graph.regression import MOST_PARENTS, trusted
+from jaxcure.causal.graph.terms import Offer, Terms
 from jaxcure.causal.study import Column
 from jaxcure.progress import Progress
-from jaxcure.stats.bases import span, without
 from jaxcure.stats.lags import lag_shares
 
 _PASSES, _PASSES_WITH_GAPS = 3, 6
 _SHORTLIST, _LAGGED_SHORTLIST = 24, 6
 _WORTH_A_LOOK = 0.1
-_LEAK = 0.12
+_LEAK = 0.1
 """A cause is measured with error, so its effects keep this share of their evidence for a link."""
-_ROWS_FOR_DIRECTION = 80
+_ROWS_FOR_DIRECTION = 120
 """Directions suffer more from a wrong model than links do, so fewer rows count towards them."""
 # Limits on log odds. In real tables, the better-fitting curve has its cause right 6 times in 10.
 _MOST_FOR_FIT, _MOST_LEAN, _MOST_NEITHER = 0.7, 4.0, 3.0
 
 Votes = Callable[[Column, Column], np.ndarray]
 """The logits of x->y, y->x and neither for one pair."""
-
-
-class Offer(NamedTuple):
-    """A possible parent: a column in the same row, or `lag` rows before."""
-
-    column: int
-    lag: int = 0
 
 
 class Graph(NamedTuple):
@@ -62,24 +52,16 @@ class Search:
         self.layout, self.stages, self.votes = layout, stages, votes
         self.tiers = 2 * stages + ~layout.planned
         self.rng, self.count = np.random.default_rng(seed), len(layout.columns)
-        self.known = np.array([own.known for own in layout.columns])
-        self.nodes = [
-            node_of(own.at(first_donors(own.known, layout.timeline is not None, self.rng)))
-            for own in layout.columns
-        ]
-        if layout.timeline:
-            self.nodes = [own.plain() for own in self.nodes]
-        self.coarse = np.array([is_coarse(own.at(own.known)) for own in layout.columns])
+        self.terms = Terms(layout, self.rng)
         self.graph = Graph(*np.zeros((3, self.count, self.count)))
         self.logits = cache(self._logits)
-        self.past = cache(self._past)
 
     def run(self, progress: Progress) -> Graph:
-        has_gaps = not self.known.all() and not self.layout.timeline
+        has_gaps = not self.terms.known.all() and not self.layout.timeline
         passes = _PASSES_WITH_GAPS if has_gaps else _PASSES
         for number in range(passes):
             if has_gaps and number:
-                self._refill()
+                self.terms.refill(list(map(self.parents, range(self.count))))
             weighed = []
             for child, offers in enumerate(self._shortlists()):
                 weighed.append(self._weighed(child, offers))
@@ -95,50 +77,12 @@ class Search:
             found[self._lagged(int(i), child)] = later[i, child]
         return sorted(found, key=lambda own: -found[own])[:MOST_PARENTS]
 
-    def block(self, offer: Offer) -> np.ndarray:
-        """A lagged parent brings the row before too, since it may act by its changes."""
-        block, rows = self.nodes[offer.column].block, self.layout.rows
-        if not (timeline := self.layout.timeline):
-            return block
-        before = [block[:1, rows - offer.lag - 1]] if 0 < offer.lag < timeline.lags else []
-        return np.vstack([block[:, rows - offer.lag], *before])
-
-    def adjusted(self, cause: int, effect: int, others: Sequence[Offer]) -> tuple[Column, Column]:
-        """The pair without gaps, less their own pasts and what the effect's other parents do."""
-        rows = self.layout.rows
-        pair = [self.layout.columns[own].at(rows) for own in (cause, effect)]
-        kept = pair[0].known & pair[1].known
-        for side, column in enumerate((cause, effect)):
-            if not self.coarse[column] and (self.layout.timeline or (side and others)):
-                left = self.nodes[column].targets[0, rows].astype(float)
-                if side and others:
-                    fit = self._regression(effect, [*others, Offer(cause)])
-                    weights = fit.fit(range(len(others) + 1), is_plain=True).weights
-                    left -= np.hstack(weights[:-1])[0] @ np.vstack(list(map(self.block, others)))
-                pair[side] = Column(
-                    pair[side].name, np.where(kept, without(left, self.past(column)), np.nan)
-                )
-        return pair[0], pair[1]
-
     def _arrows(self) -> np.ndarray:
         now = self.graph.now
         return (now + now.T > 0.5) & (now > now.T)
 
     def _lagged(self, column: int, child: int) -> Offer:
         return Offer(column, int(self.layout.leads[0][column, child]))
-
-    def _past(self, column: int) -> np.ndarray:
-        """An orthonormal basis for what predicts a series whatever its parents are."""
-        if not (timeline := self.layout.timeline):
-            return np.zeros((0, len(self.layout.rows)))
-        targets = self.nodes[column].targets.astype(float)
-        basis = timeline.explanation(targets[0])
-        return span(np.vstack([basis, targets[:, timeline.rows - 1]])).astype(np.float32)
-
-    def _regression(self, child: int, offers: Sequence[Offer]) -> Regression:
-        node = self.nodes[child]
-        node = node.at(self.layout.rows) if self.layout.timeline else node
-        return Regression(node, list(map(self.block, offers)), self.past(child))
 
     def _shortlists(self) -> list[list[Offer]]:
         """A wide table's columns are screened, both alone and against what the parents leave."""
@@ -147,7 +91,7 @@ class Search:
         if self.count > _SHORTLIST + 1:
             found = list(map(self.parents, range(self.count)))
             for parents in ([own[:0] for own in found], found):
-                ranks = (-self._screened(parents)).argsort(axis=0).argsort(axis=0)
+                ranks = (-self.terms.screened(parents)).argsort(axis=0).argsort(axis=0)
                 merits += 1 / (1 + ranks)
         shortlists = []
         for child, order in enumerate(np.argsort(-merits, axis=0, kind="stable").T):
@@ -160,25 +104,10 @@ class Search:
             shortlists.append(offers)
         return shortlists
 
-    def _screened(self, parents: Sequence[Sequence[Offer]]) -> np.ndarray:
-        """[i, j] is the strongest correlation of one of i's functions with what is left of j."""
-        rows, left = self.layout.rows, []
-        for child, own in enumerate(parents):
-            basis = np.vstack([self.past(child), *map(self.block, own)]).astype(float)
-            targets = self.nodes[child].targets[:4, rows]
-            left.append(without(targets, span(basis)).astype(np.float32))
-        blocks = [self.block(Offer(column))[:4] for column in range(self.count)]
-        first, second = (np.vstack(own) for own in (blocks, left))
-        sizes = (np.sqrt((own**2).mean(axis=1)) + 1e-6 for own in (first, second))
-        found = np.abs(mean_products(first, second)) / np.outer(*sizes)
-        for axis, parts in enumerate((blocks, left)):
-            found = np.maximum.reduceat(found, np.cumsum([0, *map(len, parts[:-1])]), axis)
-        return found
-
     def _weighed(self, child: int, offers: list[Offer]) -> "_Weighed":
         if not offers:
             return _Weighed([], np.zeros(1), np.full(self.count, np.nan))
-        regression, parents = self._regression(child, offers), self.parents(child)
+        regression, parents = self.terms.regression(child, offers), self.parents(child)
         now, later, _ = self.graph
         odds = [later[i, child] if lag else now[i, child] + now[child, i] for i, lag in offers]
         linked = [int(k) for k in np.argsort(odds)[::-1] if odds[k] > _WORTH_A_LOOK]
@@ -199,7 +128,7 @@ class Search:
         # Which way round a monotone link fits better is mostly a matter of its scale, and a curve
         # fits a flag better than a flag fits a number. A link that fits one way only does tell.
         excess = (alone - alone.T).clip(0, alone.T.clip(0)) * (self._arrows() | self._arrows().T)
-        has_shape = ~(self.coarse | self.coarse[:, None])
+        has_shape = ~(self.terms.coarse | self.terms.coarse[:, None])
         merits -= excess * ~has_shape
         verdicts = self._verdicts(not passes_left) if passes_left < 2 else np.zeros_like(merits)
         now, later = leans, _ = self._chances(weighed, merits + verdicts, 1.0)
@@ -207,9 +136,7 @@ class Search:
             rows = trusted(len(self.layout.rows))
             heat = rows / _ROWS_FOR_DIRECTION + rows / np.median(self._worth[now > 0.25])
             merits -= has_shape * (excess - heat * _MOST_FOR_FIT).clip(0)
-            verdicts += np.log(
-                now + now.T + _WORTH_A_LOOK / 5
-            )  # keeps to the links that were found
+            verdicts += np.log(now + now.T + _WORTH_A_LOOK / 5)  # keep to the links found
             leans, _ = self._chances(weighed, merits + heat * verdicts, max(heat, 1.0))
         self.graph = Graph(now, later, leans)
 
@@ -234,14 +161,14 @@ class Search:
     @cached_property
     def _worth(self) -> np.ndarray:
         """For each pair, how many independent rows its complete ones are worth."""
-        known = self.known[:, self.layout.rows].astype(np.float32)
+        known = self.terms.known[:, self.layout.rows].astype(np.float32)
         return np.maximum(known @ known.T / self.layout.design_effects, 1)
 
     @cached_property
     def _costs(self) -> np.ndarray:
         """Minus a link's log prior odds, and more where gaps or clusters improve chance fits."""
         rows = trusted(len(self.layout.rows))
-        terms = np.array([len(own.targets) if own.is_nominal else 2 for own in self.nodes])
+        terms = np.array([len(own.targets) if own.is_nominal else 2 for own in self.terms.nodes])
         bar = np.log(self.count) + np.log(rows) / 2 + np.outer(terms, terms) / 2
         return np.log(self.count) + (rows / trusted(self._worth) - 1) * bar
 
@@ -264,19 +191,9 @@ class Search:
         return added
 
     def _logits(self, cause: int, effect: int, others: tuple[Offer, ...]) -> np.ndarray:
-        if not self.votes or self.coarse[cause] or self.coarse[effect]:
+        if not self.votes or self.terms.coarse[cause] or self.terms.coarse[effect]:
             return np.zeros(3)
-        return self.votes(*self.adjusted(cause, effect, others))
-
-    def _refill(self) -> None:
-        parents = list(map(self.parents, range(self.count)))
-        for _ in range(3):
-            fits = [
-                self._regression(child, own).fit(range(len(own)))
-                for child, own in enumerate(parents)
-            ]
-            columns = [[offer.column for offer in own] for own in parents]
-            refill(self.nodes, self.known, columns, fits, self.rng)
+        return self.votes(*self.terms.adjusted(cause, effect, others))
 
 
 class _Weighed(NamedTuple):

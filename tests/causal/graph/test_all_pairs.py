@@ -96,6 +96,13 @@ def test_a_simulated_graph_too_wide_for_one_shortlist_is_found_without_a_cycle(r
     assert len(sure & truth) >= 0.8 * len(sure) >= 12
 
 
+def test_an_outcome_may_have_a_dozen_causes(rng):
+    table = pd.DataFrame(rng.normal(size=(600, 12))).add_prefix("x")
+    pairs = jaxcure.cause_all_pairs(table.assign(y=table.sum(axis=1) + rng.normal(size=600)))
+    assert arrows(pairs) == {(name, "y") for name in table}
+    assert len(links(pairs)) == 12
+
+
 def test_gaps_in_a_common_cause_do_not_link_its_effects(rng):
     z = rng.normal(size=800)
     effects = np.array([z, np.sin(2 * z), z**2]) + 0.3 * rng.normal(size=(3, 800))

@@ -10,16 +10,16 @@ from scipy.special import logsumexp
 
 from jaxcure.causal.graph import regression
 from jaxcure.causal.graph.orders import Family, parent_chances
-from jaxcure.causal.graph.parent_sets import eliminate, membership, subsets, summed_over_subsets
+from jaxcure.causal.graph.parent_sets import eliminate, membership, summed_over_subsets
 from jaxcure.causal.graph.paths import Acyclic, upstream
 
 
-@given(st.lists(st.integers(1, 3), min_size=1, max_size=4), st.integers(1, 4))
-def test_elimination_gives_each_sets_dense_gaussian_process(sizes, most):
+@given(st.lists(st.integers(1, 3), min_size=1, max_size=4))
+def test_elimination_gives_each_sets_dense_gaussian_process(sizes):
     rng = np.random.default_rng(sum(sizes))
     functions = rng.normal(size=(sum(sizes) + 1, 12))
-    left, costs = eliminate(sizes, most, functions @ functions.T)
-    for place, chosen in enumerate(membership(len(sizes))[subsets(len(sizes), most)]):
+    left, costs = eliminate(sizes, functions @ functions.T)
+    for place, chosen in enumerate(membership(len(sizes))):
         basis, y = functions[:-1][np.repeat(chosen, sizes) == 1], functions[-1]
         covariance = basis.T @ basis + np.eye(12)
         assert left[place, 0, 0] == pytest.approx(y @ np.linalg.solve(covariance, y))
