@@ -116,7 +116,7 @@ def _runs(columns: Sequence[Column]) -> Column | None:
         for own in columns
         if own.known.all()
         and len(np.unique(own.values)) >= 20
-        and (runs := repeated_runs(Variable(own.values, own.is_nominal))) is not None
+        and (runs := repeated_runs(own.variable())) is not None
     ]
     return Column("repeated values", 1.0 * max(found, key=np.max)) if len(found) > 1 else None
 

@@ -23,7 +23,7 @@ from jaxcure.stats.lags import lag_shares
 _PASSES, _PASSES_WITH_GAPS = 3, 6
 _SHORTLIST, _LAGGED_SHORTLIST = 24, 6
 _WORTH_A_LOOK = 0.1
-_LEAK = 0.1
+_LEAK = 0.13
 """A cause is measured with error, so its effects keep this share of their evidence for a link."""
 _ROWS_FOR_DIRECTION = 120
 """Directions suffer more from a wrong model than links do, so fewer rows count towards them."""
