@@ -10,7 +10,7 @@ from jaxcure.stats.row_order import repeats_exactly, starts_afresh
 _FEWEST_RUNS = 6
 _FEWEST_VALUES = 8
 _FEWEST_HEAPED = 20
-_LEAST_JUMP = 0.2  # of the variance: less is a series that rests between its moves, as prices do
+_LEAST_JUMP = 0.2  # of the variance
 _LEVEL = 0.01
 _LEAST_UNEXPLAINED = 0.25
 _LEAST_REPEATED = 0.25  # of the rows, beyond chance: less is what sorting by another column gives
@@ -79,10 +79,8 @@ def repeated_runs(key: Variable) -> np.ndarray | None:
     is_sorted = runs[-1] < len(counts) and (key.is_nominal or len({*np.sign(np.diff(values))}) < 3)
     in_runs &= _FEWEST_RUNS <= runs[-1] + 1 <= rows / 1.5
     in_runs &= len(counts) < _FEWEST_VALUES or counts.max() < rows / 3  # not mere spells of zero
-    path = standardise(values[np.r_[True, np.diff(values) != 0]])
-    in_runs &= key.is_nominal or np.sum(np.diff(path) ** 2) > _LEAST_JUMP * len(path)
     is_planned = starts_afresh(values) or repeats_exactly(values)
-    return runs if in_runs and not (is_sorted or is_planned) else None
+    return runs if in_runs and not (is_sorted or is_planned or _wanders(key)) else None
 
 
 def _irregular_levels(key: Variable) -> np.ndarray | None:
@@ -92,7 +90,14 @@ def _irregular_levels(key: Variable) -> np.ndarray | None:
     gaps = np.diff(levels)
     is_heaped = len(levels) > _FEWEST_HEAPED and counts.max() > 8 * np.median(counts)
     is_rounded = is_heaped or np.median(gaps) < 1.5 * gaps.min()
-    return None if is_rounded or np.median(counts) < 2 else numbered(key.values)
+    return None if is_rounded or _wanders(key) or np.median(counts) < 2 else numbered(key.values)
+
+
+def _wanders(key: Variable) -> bool:
+    """Whether it is a series that rests between its small moves, as a price does."""
+    moves = np.diff(standardise(key.values[np.r_[True, np.diff(key.values) != 0]]))
+    is_sorted = (moves > 0).all() or (moves < 0).all()
+    return not (key.is_nominal or is_sorted) and bool(np.mean(moves**2) < _LEAST_JUMP)
 
 
 def _differ(groups: np.ndarray, key: Variable, other: Variable) -> bool:

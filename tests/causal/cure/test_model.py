@@ -99,14 +99,30 @@ def exact():
     return means, np.sqrt((values - means[:, None]) ** 2 @ weights**2)
 
 
-@in_float64
-def largest_z(exact):
+@jax.jit
+def chain(spread, extra_rows, gain):
+    """Each argument spoils one step, so that the right chain and the wrong ones compile once."""
+    spoilers = {
+        "update_inputs": lambda key, x, curve, noise, y: (key, x, curve, spread * noise, y),
+        "update_noise": lambda *own: (*own[:-1], own[-1]._replace(rows=own[-1].rows + extra_rows)),
+        "update_kernel": lambda *own: (*own[:-1], own[-1]._replace(gram=gain * own[-1].gram)),
+    }
+
     def step(state, key):
         state = sampler.cycle(key, SMALL_PRIOR, state, np.pad(SMALL_Y, (0, 2)), np.arange(7) < 5)
         return state, state
 
     start = Latent(np.linspace(0.1, 0.9, 7), Theta(*np.array([0.5, 0.5, 0.1])))
-    _, draws = jax.lax.scan(step, start, jax.random.split(jax.random.key(0), 20_000))
+    with pytest.MonkeyPatch.context() as patch:
+        for name, spoil in spoilers.items():
+            right = getattr(sampler, name)
+            patch.setattr(sampler, name, lambda *own, f=right, g=spoil: f(*g(*own)))
+        return jax.lax.scan(step, start, jax.random.split(jax.random.key(0), 20_000))[1]
+
+
+@in_float64
+def largest_z(exact, spread=1.0, extra_rows=0.0, gain=1.0):
+    draws = chain(spread, extra_rows, gain)
     batches = summaries(*map(np.asarray, (draws.x, *draws.theta))).reshape(8, 50, -1).mean(axis=2)
     means, errors = exact
     return np.abs(
@@ -118,18 +134,6 @@ def test_the_sampler_draws_from_the_dense_posterior(exact):
     assert largest_z(exact) < 3.5
 
 
-@pytest.mark.parametrize(
-    ("step", "spoil"),
-    [
-        ("update_inputs", lambda key, x, curve, noise, y: (key, x, curve, 1.2 * noise, y)),
-        ("update_noise", lambda *given: (*given[:-1], given[-1]._replace(rows=6.0))),
-        (
-            "update_kernel",
-            lambda *given: (*given[:-1], given[-1]._replace(gram=1.1 * given[-1].gram)),
-        ),
-    ],
-)
-def test_that_comparison_notices_a_wrong_step(exact, monkeypatch, step, spoil):
-    right = getattr(sampler, step)
-    monkeypatch.setattr(sampler, step, lambda *given: right(*spoil(*given)))
-    assert largest_z(exact) > 5
+@pytest.mark.parametrize("fault", [{"spread": 1.2}, {"extra_rows": 1.0}, {"gain": 1.1}], ids=str)
+def test_that_comparison_notices_a_wrong_step(exact, fault):
+    assert largest_z(exact, **fault) > 5
