@@ -152,12 +152,13 @@ def test_a_users_function_sees_the_data_as_given():
     assert verdict.score == pytest.approx(wider(x, y))
 
 
-def test_a_refusal_does_not_import_jax():
+def test_a_refusal_and_a_default_verdict_do_not_import_jax():
     program = """
 import sys, jaxcure
 try:
     jaxcure.cause([1] * 20, range(20))
 except jaxcure.InputError:
+    jaxcure.cause(range(40), [n**3 for n in range(40)])
     print("jax" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"

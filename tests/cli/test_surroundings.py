@@ -34,7 +34,7 @@ x = numpy.arange(20.0)
 jaxcure.cause(x, x**2, "lingam")
 with multiprocessing.get_context("fork").Pool(1) as pool:
     for call, arguments in {
-        jaxcure.cause: [x, x**2],
+        jaxcure.cause: [x, x**2, "lingam"],
         jaxcure.explain: [x, x**2],
         jaxcure.run: ["run.toml", {"cluster.workers": 1}],
     }.items():
@@ -128,7 +128,7 @@ def test_a_worker_that_cannot_do_the_job_says_why(tmp_path, monkeypatch):
 @pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals")
 @pytest.mark.parametrize(
     ("arguments", "number"),
-    [(["cause", str(TRAVEL.path)], 2), (["run", "run.toml"], 15)],
+    [(["cause", str(TRAVEL.path), "--method", "lingam"], 2), (["run", "run.toml"], 15)],
 )
 def test_a_signal_in_a_collectors_callback_still_stops(tmp_path, arguments, number):
     (tmp_path / "run.toml").write_text(CONFIG)

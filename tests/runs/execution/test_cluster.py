@@ -91,7 +91,7 @@ def test_a_scheduler_address_with_a_job_that_kills_every_worker(
     deliveries_of = cluster.deliveries_of
 
     def deadly(batch, hosts):
-        if any(len(work.sample.y) == 32 for work in batch.works):
+        if any(len(work.sample.table) == 32 for work in batch.works):
             raise distributed.KilledWorker("task", SimpleNamespace(address="a worker"), 1)
         return deliveries_of(batch, hosts)
 

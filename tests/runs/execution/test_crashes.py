@@ -147,7 +147,7 @@ def test_a_job_that_kills_the_process_is_singled_out_on_resuming(project, monkey
         import os
 
         def deliveries_of(batch):
-            if any(len(work.sample.y) == 31 for work in batch.works):
+            if any(len(work.sample.table) == 31 for work in batch.works):
                 os._exit(11)
             from jaxcure.runs.execution import compute
             return compute.deliveries_of(batch)
