@@ -2,6 +2,7 @@
 
 from jaxcure.report.figures.cause import (
     plot_chains,
+    plot_chances,
     plot_conditional,
     plot_evidence,
     plot_pair,
@@ -24,6 +25,7 @@ from jaxcure.report.figures.effects import (
     plot_interaction,
 )
 from jaxcure.report.figures.gaps import plot_filled, plot_gaps
+from jaxcure.report.figures.graph import plot_graph, plot_link
 from jaxcure.report.figures.search import plot_search
 from jaxcure.report.figures.series import (
     plot_backtest,
@@ -42,6 +44,7 @@ __all__ = [
     "plot_backtest",
     "plot_calibration",
     "plot_chains",
+    "plot_chances",
     "plot_comparison",
     "plot_component",
     "plot_conditional",
@@ -54,10 +57,12 @@ __all__ = [
     "plot_fit",
     "plot_forecast",
     "plot_gaps",
+    "plot_graph",
     "plot_held_out",
     "plot_importance",
     "plot_interaction",
     "plot_known_effects",
+    "plot_link",
     "plot_pair",
     "plot_pair_matrix",
     "plot_paths",

@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from jaxcure.causal import settings as cure
+from jaxcure.causal.study import Rows
 from jaxcure.errors import InputError
 from jaxcure.files import PathLike
 from jaxcure.runs.config.schema import Schema, checked, schema_of
@@ -29,6 +30,14 @@ Seed = Annotated[int, Meta(ge=0, lt=2**32, description="from 0 to 4,294,967,295"
 Size = Annotated[float, Meta(ge=0, le=1e6, description="from 0 to 1,000,000")]
 Noise = Literal["sub-gaussian", "gaussian", "super-gaussian"]
 Cause = Literal["uniform", Noise]
+Names = str | int | list[str | int]
+OF_A_PAIR: Schema = {"given": Names, "others": bool}
+OF_A_TABLE: Schema = {
+    **{"columns": Names, "around": Names, "before": str | int | list[Names]},
+    "false_discovery_rate": Annotated[float, Meta(gt=0, le=1, description="above 0, up to 1")],
+}
+QUESTION: Schema = {"all_pairs": bool, "cluster": Names, "rows": Rows} | OF_A_PAIR | OF_A_TABLE
+"""The settings of the cause task that say what is asked, whatever the method."""
 
 
 class Simulation(Struct):
@@ -188,7 +197,8 @@ def _typed(raw: dict[str, Any]) -> Config:
 
 def _settings_schema(task: Task) -> Schema:
     if task == "cause":
-        return {"method": str, "preset": Literal[tuple(cure.PRESETS)], **schema_of(cure.Settings)}
+        method = {"method": str, "preset": Literal[tuple(cure.PRESETS)]}
+        return method | QUESTION | schema_of(cure.Settings)
     explain = schema_of(search.Settings) | {"kernel": str, "unit": str}
     explain |= {"bounds": tuple[float, float], "cycles": float | str | list[float | str]}
     explain |= {"holidays": str | dict[str, Any], "keep": str | list[str]}

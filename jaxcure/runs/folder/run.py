@@ -33,6 +33,11 @@ class Run(Contents):
         return pd.concat(tables.forecasts(self), ignore_index=True).infer_objects()
 
     @cached_property
+    def links(self) -> pd.DataFrame:
+        """The table in `links.csv`."""
+        return pd.concat(tables.links(self), ignore_index=True).infer_objects()
+
+    @cached_property
     def failures(self) -> list[tuple[str, str]]:
         """The name and cause of each failed row."""
         return [
@@ -47,7 +52,7 @@ class Run(Contents):
             raise InputError("only benchmark sets and simulations have known directions")
         groups: dict[tuple[str, int], list[tuple[Any, ...]]] = {}
         for entry, record in self.records():
-            if record and record.result:
+            if record and record.result and entry.labels["truth"]:
                 own: dict[str, Any] = {"set": "simulation", "weight": 1.0, "source": entry.name}
                 own |= entry.labels
                 case = record.result["score"], own["truth"], own["weight"], own["source"]
