@@ -121,7 +121,11 @@ def trial(
         truth=case.truth.iloc[kept].reset_index(drop=True), hidden=case.hidden[kept]
     )
     start, found = time.process_time(), method(case.shown)
-    seconds, filled, errors = time.process_time() - start, getattr(found, "table", found), []
+    seconds, filled, errors = (
+        time.process_time() - start,
+        found if isinstance(found, pd.DataFrame) else found.table,
+        [],
+    )
     for (name, truth), hidden in zip(case.truth.items(), case.hidden.T, strict=True):
         actual, guess = (each[hidden & truth.notna()] for each in (truth, filled[name]))
         if truth.dtype == "category":
@@ -130,7 +134,7 @@ def trial(
             errors.append((actual - guess.round()).abs().mean() / case.levels[name])
         else:
             errors.append(np.sqrt(((actual - guess) ** 2).mean()) / np.ptp(truth.dropna()))
-    if not hasattr(found, "cells"):
+    if found is filled:
         return [float(np.nanmean(errors)), seconds, np.nan, np.nan]
     cells = found.cells.dropna(subset="lower")
     actual = pd.Series(

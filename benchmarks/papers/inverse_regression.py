@@ -16,7 +16,7 @@ from benchmarks.papers.study import QUICK_CURE, Study, conduct, study_parser
 from jaxcure import gp
 from jaxcure.causal import cure
 from jaxcure.causal.cure.inverse import inverse_log_density, mirror_aligned
-from jaxcure.causal.cure.model import moments
+from jaxcure.causal.cure.model import model_of
 from jaxcure.causal.settings import SWEEPS_PER_CYCLE
 from jaxcure.data.scaling import standardise
 from jaxcure.data.simulate_paper import Setting, simulate_setting
@@ -56,8 +56,12 @@ def posterior_sample(start: cure.Latent, seen: jax.Array, sweeps: int) -> cure.L
 @jax.jit
 def inverse_density(state: cure.Latent, seen: jax.Array, value: float) -> jax.Array:
     """Eq. 5 on `GRID`, given that the seen column equals `value`."""
-    data, test = moments(_SETTINGS.prior, state.x, seen), (GRID[None], jnp.array([value]))
-    return jnp.exp(inverse_log_density(_SETTINGS.prior, state.theta, data, *test))[0]
+    model = model_of(_SETTINGS.prior)
+    data, test = (
+        model.curves.moments(state.x, seen, jnp.ones_like(seen)),
+        (GRID[None], jnp.array([value])),
+    )
+    return jnp.exp(inverse_log_density(model, state.theta, data, *test))[0]
 
 
 def truth_of(table: pd.DataFrame, hidden: str, seen: str) -> tuple[cure.Latent, np.ndarray]:

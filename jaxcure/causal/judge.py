@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -157,7 +157,7 @@ def _verdict(
         rows_dropped=pair.rows_dropped,
         method=method,
         seed=pair.seed,
-        settings=asdict(cure.settings) if cure else {},
+        settings=cure.settings.to_dict() if cure else {},
         evidence=evidence,
         checks={},
         points=pair.original,

@@ -1,7 +1,7 @@
-"""CURE's settings: what the paper fixes, and what it leaves open. Checking them needs no JAX."""
+"""CURE's settings: what the paper fixes, and what it leaves open."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from numbers import Integral
 from typing import Any
 
@@ -46,6 +46,8 @@ class Settings:
     points: int = 200
     trim: float = 0.02
     prior: Prior = field(default_factory=Prior)
+    kernel: str | None = None
+    """The text of the mechanism's kernel, if it is not the paper's."""
 
     def __post_init__(self) -> None:
         floors = {"sweeps": 30, "burn_in": 0, "draws": 4, "repetitions": 2, "points": 10}
@@ -62,6 +64,14 @@ class Settings:
             raise InputError(f"trim must be at least 0 and below 0.5, not {self.trim!r}")
         if not isinstance(self.prior, Prior):
             raise InputError(f"prior must be a Prior, not {self.prior!r}")
+        if self.kernel is not None:
+            from jaxcure.causal.cure.model import model_of  # kernels are JAX objects
+
+            object.__setattr__(self, "kernel", str(self.kernel))
+            model_of(self.prior, self.kernel)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
 
     @property
     def cycles_per_draw(self) -> int:

@@ -9,7 +9,7 @@ from typer import Option
 import jaxcure
 from jaxcure.cli.console import note, print_csv, print_json, say
 from jaxcure.cli.options import File, Json, Report, Seed, Since, Until, X, Y, with_reading_options
-from jaxcure.cli.outputs import check_outputs
+from jaxcure.cli.outputs import check_outputs, source_of
 from jaxcure.cli.progress import show_progress
 from jaxcure.errors import InputError
 from jaxcure.files import write_atomically
@@ -89,6 +89,7 @@ def cause(
     points: Annotated[int | None, _cure_option("N", "The most rows to use.")] = None,
     sweeps: Annotated[int | None, _cure_option("N", "The length of each chain.")] = None,
     repetitions: Annotated[int | None, _cure_option("N", "Chains in each direction.")] = None,
+    kernel: Annotated[str | None, _cure_option("TEXT", "The kernel, such as Matern32.")] = None,
     **reading: Any,
 ) -> None:
     """Say which of two columns causes the other, or why that cannot be told."""
@@ -96,7 +97,7 @@ def cause(
     from jaxcure.causal.study import check_rows
     from jaxcure.data import read_table
 
-    budget = {"points": points, "sweeps": sweeps, "repetitions": repetitions}
+    budget = {"points": points, "sweeps": sweeps, "repetitions": repetitions, "kernel": kernel}
     settings = {name: value for name, value in budget.items() if value is not None}
     settings_for(method, preset, settings)
     check_rows(rows)
@@ -125,7 +126,7 @@ def cause(
         choice |= {"x": x, "y": y, "given": given, "others": others and method == "auto"}
         result = _one_pair(table, choice, options, as_json)
     if report:
-        jaxcure.write_report(result, report)
+        jaxcure.write_report(result, report, source=source_of(file))
         note(f"wrote {report}")
 
 

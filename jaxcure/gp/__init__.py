@@ -11,10 +11,22 @@ if TYPE_CHECKING:
     from jaxcure.gp.evidence import log_evidence
     from jaxcure.gp.fitting import Fit, fit
     from jaxcure.gp.host import OnHost
+    from jaxcure.gp.latent import GPLVM, Latent, draw_chains
 
-__all__ = ["DensePosterior", "Fit", "OnHost", "condition", "fit", "log_evidence", "sample_prior"]
+__all__ = [
+    "GPLVM",
+    "DensePosterior",
+    "Fit",
+    "Latent",
+    "OnHost",
+    "condition",
+    "draw_chains",
+    "fit",
+    "log_evidence",
+    "sample_prior",
+]
 
-_MODULES = ("dense", "evidence", "fitting", "host")
+_MODULES = ("dense", "evidence", "fitting", "host", "latent")
 
 
 def __getattr__(name: str) -> Any:

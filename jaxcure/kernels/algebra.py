@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 from jaxcure.kernels.atoms import SE, WN, C, Matern12
@@ -144,3 +145,13 @@ def _join(factors: list[Kernel], new: Atom) -> None:
             factors[index] = old.replace(lengthscale=rate ** (-1 / power))
             return
     factors.append(new)
+
+
+def parameter_labels(kernel: Kernel) -> list[str]:
+    """Such as Per.period, and SE2.scale for a second SE."""
+    seen: Counter[tuple[str, str]] = Counter()
+    labels = []
+    for each in kernel.parameters():
+        seen[key := (type(each.owner).__name__, each.name)] += 1
+        labels.append(f"{key[0]}{seen[key] if seen[key] > 1 else ''}.{key[1]}")
+    return labels

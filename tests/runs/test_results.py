@@ -56,6 +56,25 @@ def test_a_run_finds_the_links_of_each_table(project):
         make_plan(project.path, {"settings.before": "b"})
 
 
+def test_a_run_completes_each_table(project):
+    table = project.pair(0, rows=60).round(3).assign(done=["true", "false"] * 30)
+    table.loc[::7, "b"] = np.nan
+    project.write("pairs/0.csv", table.to_csv(index=False))
+    config = 'task = "complete"\noutput = "out"\nreports = true\n[data]\nfiles = "pairs/0.csv"'
+    project.write("complete.toml", config)
+    path = project.path.with_name("complete.toml")
+    [row] = jaxcure.run(path, {"settings.level": 0.8}).results.itertuples()
+    expected = jaxcure.complete(table, 0.8, row.seed)
+    written = pd.read_csv(project.out / row.table, dtype={"done": str})
+    assert (row.status, row.filled) == ("done", 9)
+    assert list(written.done) == list(table.done)
+    assert list(written.b) == pytest.approx(list(expected.table.b), abs=0.05)
+    assert len(pd.read_csv(project.out / row.cells)) == 9
+    assert jaxcure.run(path, {"settings.level": 0.8}).computed == 0
+    with pytest.raises(InputError, match=r"leave out data\.y"):
+        make_plan(path, {"data.y": "b"})
+
+
 def test_the_simulation_config_is_the_papers_grid(project):
     plan = make_plan(example(project, "paper-simulation"), {})
     assert len({job.seed for job in plan.jobs}) == len(plan.jobs) == 960

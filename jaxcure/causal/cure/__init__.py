@@ -6,11 +6,11 @@ from jaxcure.causal.cure.method import (
     supervised_inverse,
     unsupervised_inverse,
 )
-from jaxcure.causal.cure.model import Theta, fit_theta, log_posterior
+from jaxcure.causal.cure.model import Theta, cycle, fit_theta, log_posterior
 from jaxcure.causal.cure.preprocess import not_isolated, rescale
 from jaxcure.causal.cure.result import Conditional, CureResult
-from jaxcure.causal.cure.sampler import Latent, cycle
 from jaxcure.causal.settings import PRESETS, Prior, Settings
+from jaxcure.gp.latent import Latent
 
 __all__ = [
     "PRESETS",

@@ -1,7 +1,7 @@
 """Inverse GP regression: p(x | y) from a model of y on x, with and without seeing x (section 3)."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import jax
@@ -11,9 +11,10 @@ from jax import Array
 from jax.scipy.linalg import solve_triangular
 from jax.scipy.special import logsumexp
 
-from jaxcure.causal.cure.model import Moments, Theta, curve_posterior, fit_theta, moments, powers
-from jaxcure.causal.cure.sampler import Latent, cycle
-from jaxcure.causal.settings import SWEEPS_PER_CYCLE, Prior, Settings
+from jaxcure.causal.cure.model import best_theta, model_of
+from jaxcure.causal.settings import SWEEPS_PER_CYCLE, Settings
+from jaxcure.gp.latent import GPLVM, Latent
+from jaxcure.gp.latent.curves import Moments
 from jaxcure.numerics.batching import bucket, map_batched
 from jaxcure.progress import Progress, silent
 
@@ -39,25 +40,26 @@ class Regression(NamedTuple):
 class Inverse(NamedTuple):
     """Log densities at the test points: Eq. 5 at (x*, θ*), and Eq. 4 for each repetition.
 
-    `trace` is (repetition, draw, 4): the mirror-aligned RMS(x - x*), then ℓ, σf and σn.
+    `trace` is (repetition, draw, 1 + parameters): the mirror-aligned RMS(x - x*), and then θ.
     """
 
     supervised: np.ndarray
     unsupervised: np.ndarray
     trace: np.ndarray
-    theta: Theta
+    theta: tuple[Any, ...]
 
 
 def inverse_log_density(
-    prior: Prior, theta: Theta, data: Moments, test_x: Any, test_y: Any
+    model: GPLVM, theta: tuple[Any, ...], data: Moments, test_x: Any, test_y: Any
 ) -> Array:
     """Eq. 5: log p(x | y, y*, x*, θ), normalised on a grid. Shapes as in `Regression`."""
-    factor, cholesky, centre = curve_posterior(prior, theta, data)
+    factor, noise = model.curves.factor(jnp.stack(theta)[:-1]), theta[-1]
+    cholesky, centre = model.weights(factor, noise, data)
     whitened = solve_triangular(cholesky, factor.T, lower=True)
 
     def log_predictive(x: Array) -> Array:
-        loadings = jnp.tensordot(whitened, powers(x, len(factor)), 1)
-        mean, variance = jnp.tensordot(centre, loadings, 1), (loadings**2).sum(0) + theta.noise**2
+        loadings = jnp.tensordot(whitened, model.curves.basis(x), 1)
+        mean, variance = jnp.tensordot(centre, loadings, 1), (loadings**2).sum(0) + noise**2
         return -((test_y[:, None] - mean) ** 2 * (1 / variance) + jnp.log(variance)) / 2
 
     total = logsumexp(log_predictive(jnp.asarray(_GRID)), axis=1, keepdims=True)
@@ -112,19 +114,22 @@ def _run_group(
 ) -> list[Inverse]:
     burnt = settings.draws_in(settings.burn_in)
     kept = settings.draws_in(settings.sweeps - settings.burn_in)
-    thetas = [fit_theta(settings.prior, problem.x, problem.y) for problem in problems]
+    model = model_of(settings.prior, settings.kernel)
+    thetas = [best_theta(model, problem.x, problem.y) for problem in problems]
     chains, inputs = [], []
     for problem, theta in zip(problems, thetas, strict=True):
         data = _pad(problem, *shape[:2])
         nothing = np.full(data.test_x.shape, -np.inf)
         for repetition in range(settings.repetitions):
-            chains.append(_Chain(Latent(data.x, theta), nothing, nothing, np.zeros((kept, 4))))
+            chains.append(
+                _Chain(Latent(data.x, theta), nothing, nothing, np.zeros((kept, 1 + len(theta))))
+            )
             inputs.append(
                 (data, np.random.SeedSequence([problem.seed, repetition]).generate_state(1))
             )
 
     # Draw 0 is the start, (x*, θ*).
-    draws, advance = 1 + burnt + kept, _advance_under(settings.prior)
+    draws, advance = 1 + burnt + kept, _advance_under(model)
     stride = max(1, _WORK_PER_CALL // (shape[0] * settings.cycles_per_draw * SWEEPS_PER_CYCLE))
     for first in range(0, draws, stride):
         last = min(first + stride, draws)
@@ -146,21 +151,23 @@ def _run_group(
     return results
 
 
-def _advance(prior: Prior, chain: _Chain, data: _Padded, key_data: Array, plan: Array) -> _Chain:
+def _advance(model: GPLVM, chain: _Chain, data: _Padded, key_data: Array, plan: Array) -> _Chain:
     """Take the draws from `first` up to `last`, summing Eq. 4 from `first_kept` on."""
     first, last, first_kept, cycles = plan
     key = jax.random.wrap_key_data(key_data, impl=_KEY_TYPE)
 
     def take_draw(draw: Array, chain: _Chain) -> _Chain:
         def step(count: Array, state: Latent) -> Latent:
-            return cycle(jax.random.fold_in(key, count), prior, state, data.y, data.mask)
+            return model.step(jax.random.fold_in(key, count), state, data.y, data.mask)
 
         state = jax.lax.fori_loop(
             jnp.maximum(draw - 1, 0) * cycles, draw * cycles, step, chain.state
         )
         x = mirror_aligned(state.x, data.x, data.mask)
-        sample = moments(prior, x, data.y, data.mask)
-        log_density = inverse_log_density(prior, state.theta, sample, data.test_x, data.test_y)
+        sample = model.curves.moments(state.x, data.y, data.mask)
+        # A kernel's own locations would have to be mirrored with x, so the test points are instead.
+        test_x = jnp.where((x == state.x).all(), data.test_x, 1 - data.test_x)
+        log_density = inverse_log_density(model, state.theta, sample, test_x, data.test_y)
         distance = jnp.sqrt(data.mask @ (x - data.x) ** 2 / sample.rows)
         return _Chain(
             state,
@@ -172,9 +179,9 @@ def _advance(prior: Prior, chain: _Chain, data: _Padded, key_data: Array, plan: 
     return jax.lax.fori_loop(first, last, take_draw, chain)
 
 
-@cache
-def _advance_under(prior: Prior) -> Callable[..., _Chain]:
-    return partial(_advance, prior)
+@lru_cache(32)
+def _advance_under(model: GPLVM) -> Callable[..., _Chain]:
+    return partial(_advance, model)
 
 
 def _padded_shape(problem: Regression, settings: Settings) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from jaxcure.causal.canonical import Units
 from jaxcure.causal.cure.inverse import Regression, inverse_log_density, inverse_regressions
-from jaxcure.causal.cure.model import fit_theta, moments
+from jaxcure.causal.cure.model import best_theta, model_of
 from jaxcure.causal.cure.preprocess import not_isolated, rescale
 from jaxcure.causal.cure.result import CureResult, degradation
 from jaxcure.causal.pair import Pair
@@ -38,12 +38,18 @@ def run_cure(
 
 @in_float64
 def supervised_inverse(
-    x: Any, y: Any, test_x: Any, test_y: Any, prior: Prior = _DEFAULT.prior
+    x: Any,
+    y: Any,
+    test_x: Any,
+    test_y: Any,
+    prior: Prior = _DEFAULT.prior,
+    kernel: str | None = None,
 ) -> np.ndarray:
     """Eq. 5 at the maximum-likelihood θ: log p(test_x | test_y). All values lie in [0, 1]."""
     x, y, at_x, at_y, _ = _regression(x, y, test_x, test_y, 0)
-    theta, data = fit_theta(prior, x, y), moments(prior, x, y)
-    return np.array(inverse_log_density(prior, theta, data, at_x, at_y)).reshape(np.shape(test_x))
+    model = model_of(prior, kernel)
+    theta, data = best_theta(model, x, y), model.curves.moments(x, y, np.ones(len(y)))
+    return np.array(inverse_log_density(model, theta, data, at_x, at_y)).reshape(np.shape(test_x))
 
 
 def unsupervised_inverse(

@@ -1,117 +1,80 @@
-"""The single-output GP-LVM (Eqs. 1 and 3), in a low-rank form whose cost is linear in N.
+"""CURE's GP-LVM, and its maximum-likelihood θ. Everything here needs float64."""
 
-On [0, 1], with a lengthscale bounded below, a draw from the squared-exponential prior is a
-polynomial to rounding error: f(x) = powers(x) · σf · factor(ℓ) · z with z standard normal.
-Everything here needs float64.
-"""
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
-from functools import cache
-from math import ceil
-from typing import NamedTuple
-
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from jaxcure.causal.settings import Prior
-from jaxcure.gp.inference.basis import Weights
+from jaxcure.causal.settings import SWEEPS_PER_CYCLE, Prior
+from jaxcure.gp.latent import GPLVM, Latent
+from jaxcure.gp.latent.polynomials import Polynomials
+from jaxcure.kernels import Role
+from jaxcure.numerics.precision import in_float64
 
-_LENGTHSCALES = 96
-_STRIDE = 8
+_ROUNDS, _TRIALS = 8, 128
 
 
 class Theta(NamedTuple):
-    """θ = (ℓ, σf, σn)."""
+    """θ = (ℓ, σf, σn), under the paper's kernel."""
 
     lengthscale: Array
     scale: Array
     noise: Array
 
 
-class Moments(NamedTuple):
-    """All that the likelihood needs of the data, with P = powers(x): PᵀP, Pᵀy, yᵀy and N."""
-
-    gram: Array
-    projection: Array
-    energy: Array
-    rows: Array
-
-
-class CurvePosterior(NamedTuple):
-    """f's coefficients are factor · cholesky⁻ᵀ · (centre + standard normal)."""
-
-    factor: Array
-    cholesky: Array
-    centre: Array
-
-
-@cache
-def kernel_factors(prior: Prior) -> tuple[np.ndarray, np.ndarray]:
-    """A geometric grid of lengthscales, and factor(ℓ) for each: (lengthscale, power, mode)."""
-    shortest = prior.lengthscale[0]
-    degree, rank = ceil(16 + 1.6 / shortest), ceil(8 + 1.6 / shortest)
-    lengthscales = np.geomspace(*prior.lengthscale, _LENGTHSCALES)
-    nodes = np.cos(np.pi * (np.arange(degree) + 0.5) / degree)
-    distances = (nodes[:, None] - nodes) / 2
-    variances, modes = np.linalg.eigh(np.exp(-((distances / lengthscales[:, None, None]) ** 2) / 2))
-    at_nodes = (modes * np.sqrt(variances.clip(0))[:, None])[..., -rank:]
-    return lengthscales, np.linalg.solve(np.vander(nodes, increasing=True), at_nodes)
-
-
-def powers(x: Array, count: int, stride: int = 1) -> Array:
-    """(2x - 1)^(stride · k) for k below `count`, along a new first axis, by repeated squaring."""
-    exponents = np.arange(count).reshape(-1, *[1] * x.ndim)
-    square, product = (2 * x - 1) ** stride, jnp.ones((), x.dtype)
-    for bit in range((count - 1).bit_length()):
-        product *= jnp.where(exponents >> bit & 1 == 1, square, 1)
-        square = square * square  # not in place: JAX may still be reading a NumPy array
-    return product
-
-
-def curve(coefficients: Array, x: Array) -> Array:
-    """f(x) by Estrin's scheme, whose short dependency chains keep a processor busy."""
-    terms, power = list(coefficients), 2 * x - 1
-    while len(terms) > 1:
-        paired = [low + power * high for low, high in zip(terms[::2], terms[1::2], strict=False)]
-        terms, power = paired + terms[2 * len(paired) :], power * power
-    return terms[0]
-
-
-def moments(prior: Prior, x: Array, y: Array, mask: Array | None = None) -> Moments:
-    """PᵀP depends only on sums of powers. Rows where `mask` is 0 are padding."""
-    mask = jnp.ones_like(y) if mask is None else mask
-    count = kernel_factors(prior)[1].shape[1]
-    # Every power is a low one times a power of the stride, so one small product gives all sums.
-    strides = powers(x, ceil(2 * count / _STRIDE), _STRIDE) * mask
-    both = jnp.concatenate([strides, strides * y]) @ powers(x, _STRIDE).T
-    sums, projection = both.reshape(2, -1)
-    gram = sums[np.add.outer(np.arange(count), np.arange(count))]
-    return Moments(gram, projection[:count], (mask * y) @ y, sums[0])
-
-
-def curve_posterior(prior: Prior, theta: Theta, data: Moments) -> CurvePosterior:
-    """The Gaussian posterior of f given x, y and θ. ℓ is rounded to the nearest of the grid."""
-    lengthscales, factors = kernel_factors(prior)
-    steps = jnp.log(theta.lengthscale / lengthscales[0]) / np.log(lengthscales[1] / lengthscales[0])
-    factor = theta.scale * jnp.asarray(factors)[jnp.round(steps).astype(jnp.uint32)]
-    weights = Weights.of(factor.T @ data.gram @ factor, data.projection @ factor, theta.noise)
-    return CurvePosterior(factor, *weights)
-
-
-def log_likelihood(prior: Prior, theta: Theta, data: Moments) -> Array:
-    """Eq. 1: log N(y; 0, K + σn² I)."""
-    _, cholesky, centre = curve_posterior(prior, theta, data)
-    return Weights(cholesky, centre).log_evidence(data.energy, data.rows, theta.noise)
+@lru_cache(32)
+def model_of(prior: Prior | GPLVM, kernel: str | None = None) -> GPLVM:
+    """Without a kernel, it is the paper's squared exponential."""
+    if isinstance(prior, GPLVM):
+        return prior
+    if kernel is None:
+        return GPLVM(
+            Polynomials(prior.lengthscale, prior.scale), prior.noise, sweeps=SWEEPS_PER_CYCLE
+        )
+    return GPLVM.of(kernel, {Role.LENGTH: prior.lengthscale, Role.SCALE: prior.scale}, prior.noise)
 
 
 def log_posterior(prior: Prior, x: Array, theta: Theta, y: Array) -> Array:
     """Eq. 3: log p(x, θ | y) up to a constant, under uniform priors on x and θ."""
-    inside = ((x >= 0) & (x <= 1)).all()
-    for value, (low, high) in zip(
-        theta, (prior.lengthscale, prior.scale, prior.noise), strict=True
-    ):
-        inside &= (value >= low) & (value <= high)
-    return jnp.where(inside, log_likelihood(prior, theta, moments(prior, x, y)), -jnp.inf)
+    return model_of(prior).log_posterior(Latent(x, theta), y)
+
+
+def cycle(key: Array, prior: Prior, state: Latent, y: Array, mask: Array) -> Latent:
+    """One step of the paper's model."""
+    return model_of(prior).step(key, state, y, mask)
+
+
+def best_theta(model: GPLVM, x: np.ndarray, y: np.ndarray) -> tuple[Any, ...]:
+    if isinstance(curves := model.curves, Polynomials):
+        return fit_theta(Prior(curves.lengthscale, curves.scale, model.noise), x, y)
+    data = in_float64(_moments)(model, x, y)
+    return tuple(np.asarray(in_float64(_searched)(model, data)))
+
+
+@partial(jax.jit, static_argnums=0)
+def _moments(model: GPLVM, x: Array, y: Array) -> Any:
+    return model.curves.moments(x, y, jnp.ones_like(y))
+
+
+@partial(jax.jit, static_argnums=0)
+def _searched(model: GPLVM, data: Any) -> Array:
+    """Fixed random trials in a box that closes in on the best."""
+    lower, upper = model.bounds
+    offsets = np.random.default_rng(0).uniform(-1, 1, (_ROUNDS, _TRIALS, len(lower)))
+    offsets *= (upper - lower) / 2 * 0.55 ** np.arange(_ROUNDS)[:, None, None]
+    offsets[:, 0] = 0
+
+    def score(theta: Array) -> Array:
+        return model.log_likelihood(model.curves.factor(theta[:-1]), theta[-1], data)
+
+    def close_in(best: Array, own: Array) -> tuple[Array, None]:
+        trials = jnp.clip(best + own, lower, upper)
+        return trials[jnp.nanargmax(jax.lax.map(score, trials))], None
+
+    return jax.lax.scan(close_in, jnp.asarray((lower + upper) / 2), jnp.asarray(offsets))[0]
 
 
 def fit_theta(prior: Prior, x: np.ndarray, y: np.ndarray) -> Theta:
@@ -119,7 +82,7 @@ def fit_theta(prior: Prior, x: np.ndarray, y: np.ndarray) -> Theta:
 
     The search is exhaustive over ℓ and σf/σn, with σn in closed form, so it has no local optima.
     """
-    lengthscales, factors = (table[::3] for table in kernel_factors(prior))
+    lengthscales, factors = (table[::3] for table in model_of(prior).curves.table)  # type: ignore[attr-defined]
     basis = np.vander(2 * x - 1, factors.shape[1], increasing=True)
     strengths, modes = np.linalg.eigh(factors.mT @ (basis.T @ basis) @ factors)
     loadings = y @ basis @ (factors @ modes)

@@ -7,9 +7,9 @@ import numpy as np
 
 from jaxcure.causal.canonical import Units
 from jaxcure.causal.cure.inverse import Inverse, Regression, inverse_regressions
+from jaxcure.causal.cure.model import model_of
 from jaxcure.causal.settings import Settings
-
-_TRACED = ("distance", "lengthscale", "scale", "noise")
+from jaxcure.mcmc import diagnose
 
 
 class Conditional(NamedTuple):
@@ -70,15 +70,9 @@ class CureResult:
 
     def diagnostics(self) -> dict[str, dict[str, dict[str, float | None]]]:
         """Split R-hat and effective sample size, by direction and then by traced quantity."""
-        from numpyro.diagnostics import effective_sample_size, split_gelman_rubin  # slow to import
-
-        def summary(draws: np.ndarray) -> dict[str, float | None]:
-            with np.errstate(all="ignore"):
-                found = {"r_hat": split_gelman_rubin(draws), "ess": effective_sample_size(draws)}
-            return {name: float(v) if np.isfinite(v) else None for name, v in found.items()}
-
+        names = "distance", *model_of(self.settings.prior, self.settings.kernel).names
         return {
-            direction: {name: summary(inverse.trace[..., i]) for i, name in enumerate(_TRACED)}
+            direction: {name: diagnose(inverse.trace[..., i]) for i, name in enumerate(names)}
             for direction, inverse in (("x_given_y", self.x_given_y), ("y_given_x", self.y_given_x))
         }
 
@@ -110,4 +104,5 @@ class CureResult:
             "error": self.error,
             "confidence": self.confidence,
             "points": len(self.x),
+            "basis_mismatch": model_of(self.settings.prior, self.settings.kernel).curves.mismatch,
         }

@@ -20,8 +20,13 @@ class Weights(NamedTuple):
         return cls(factor, solve_lower(factor, projection / noise**2))
 
     def log_evidence(self, energy: Any, rows: Any, noise: Any) -> Any:
-        """log N(y; 0, ΦΦᵀ + noise² I), given yᵀy and the number of rows."""
+        """log N(y; 0, ΦΦᵀ + noise² I), given yᵀy and the number of rows. y may have columns."""
         xp = self.factor.__array_namespace__()
-        misfit = energy / noise**2 - self.centre @ self.centre
+        misfit, outputs = (
+            energy / noise**2 - (self.centre**2).sum(),
+            self.centre.size // len(self.centre),
+        )
         half_log_determinant = rows * xp.log(noise) + xp.log(self.factor.diagonal()).sum()
-        return -(misfit + rows * math.log(2 * math.pi)) / 2 - half_log_determinant
+        return (
+            -(misfit + outputs * rows * math.log(2 * math.pi)) / 2 - outputs * half_log_determinant
+        )

@@ -22,9 +22,10 @@ from jaxcure.statistician import settings as search
 
 MAX_CONFIG_BYTES = 1_000_000
 SOURCES = ("files", "table", "benchmark", "simulation")
+_CHOOSING = ("x", "y", "since", "until")
 
 T = TypeVar("T")
-Task = Literal["cause", "explain", "forecast"]
+Task = Literal["cause", "explain", "forecast", "complete"]
 Count = Annotated[int, Meta(ge=1, description="from 1 up")]
 Seed = Annotated[int, Meta(ge=0, lt=2**32, description="from 0 to 4,294,967,295")]
 Size = Annotated[float, Meta(ge=0, le=1e6, description="from 0 to 1,000,000")]
@@ -111,7 +112,7 @@ def load_config(path: PathLike, overrides: Mapping[str, Any]) -> Config:
         _override(raw, key, os.fspath(value) if isinstance(value, os.PathLike) else deepcopy(value))
     config = _typed(raw)
     _check_data(config.task, config.data)
-    if config.models and config.task == "cause":
+    if config.models and config.task not in ("explain", "forecast"):
         raise InputError("models applies to the explain and forecast tasks; leave it out")
     if config.cluster and (config.cluster.address is None) == (config.cluster.workers is None):
         raise InputError('[cluster] needs either address = "tcp://HOST:PORT" or workers = N')
@@ -178,7 +179,7 @@ def _typed(raw: dict[str, Any]) -> Config:
     grids = as_list(raw.pop("sweep", None))
     if "task" not in raw:  # it may be misspelt
         checked(raw, dict.fromkeys(Config.__struct_fields__, Any), "", {})
-        raise InputError('task is missing; add task = "cause", "explain" or "forecast"')
+        raise InputError('task is missing; add task = "cause", "explain", "forecast" or "complete"')
     settings = _settings_schema(checked(raw["task"], Task, "task", {}))
     whole = schema_of(Config) | {"settings": settings, "sweep": {}}
     for table in (raw, raw.get("settings"), *grids):
@@ -199,6 +200,8 @@ def _settings_schema(task: Task) -> Schema:
     if task == "cause":
         method = {"method": str, "preset": Literal[tuple(cure.PRESETS)]}
         return method | QUESTION | schema_of(cure.Settings)
+    if task == "complete":
+        return {"level": float}
     explain = schema_of(search.Settings) | {"kernel": str, "unit": str}
     explain |= {"bounds": tuple[float, float], "cycles": float | str | list[float | str]}
     explain |= {"holidays": str | dict[str, Any], "keep": str | list[str]}
@@ -236,5 +239,7 @@ def _check_data(task: Task, data: Data) -> None:
         raise InputError("data.table and data.by go together: a long table and what splits it")
     if data.holdout is not None and task != "forecast":
         raise InputError('data.holdout needs task = "forecast"')
+    if task == "complete" and (spare := [key for key in given if key in _CHOOSING]):
+        raise InputError(f"the complete task uses the whole table, so leave out data.{spare[0]}")
     if task == "cause" and len(as_list(data.x)) > 1:
         raise InputError("data.x must be one column for the cause task")

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict
 from functools import cache, partial
 from itertools import product
 from pathlib import Path
@@ -13,7 +12,7 @@ import msgspec
 from jaxcure.causal import METHODS
 from jaxcure.causal.api import settings_for
 from jaxcure.causal.auto import REVISION
-from jaxcure.data.calendars.horizon import parse_horizon
+from jaxcure.data.calendars.horizon import check_level, parse_horizon
 from jaxcure.errors import InputError
 from jaxcure.runs.config.file import OF_A_PAIR, OF_A_TABLE, QUESTION, Config, Task
 from jaxcure.runs.config.schema import did_you_mean, shown
@@ -44,11 +43,12 @@ class Variant(msgspec.Struct):
     @property
     def is_batched(self) -> bool:
         """Whether many items go through one call, rather than one item a thread."""
-        return self.function is None and not self.searches and not self.resolved.get("all_pairs")
+        is_table = self.task == "complete" or self.resolved.get("all_pairs")
+        return self.function is None and not self.searches and not is_table
 
     @property
     def searches(self) -> bool:
-        return self.task != "cause" and self.resolved["effort"] is not None
+        return self.resolved.get("effort") is not None
 
 
 def variants_of(config: Config, folder: Path) -> list[Variant]:
@@ -66,6 +66,9 @@ def variants_of(config: Config, folder: Path) -> list[Variant]:
                 given = {key: given[key] for key in ("method", *QUESTION) if key in given}
             function = find(method) if ":" in method else None
             resolved = _resolve_cause(config, given, function)
+        elif config.task == "complete":
+            resolved = {"level": 0.9} | given
+            check_level(resolved["level"])
         else:
             resolved = _resolve_search(config, given)
         values = resolved | given | {"seed": seed}
@@ -102,7 +105,7 @@ def _resolve_cause(
     if method == "auto":
         resolved["revision"] = REVISION
     settings = settings_for(method, preset, changes)
-    return resolved | (asdict(settings) if settings else {})
+    return resolved | (settings.to_dict() if settings else {})
 
 
 def _check_question(config: Config, question: dict[str, Any]) -> None:

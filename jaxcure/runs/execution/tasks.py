@@ -1,4 +1,4 @@
-"""The three tasks: from a batch's samples to results."""
+"""The tasks: from a batch's samples to results."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -26,7 +26,7 @@ from jaxcure.statistician.predict.request import Job, Preparer
 class Solved(NamedTuple):
     record: Record
     writers: dict[str, Callable[[Path], object]]
-    """How to write its "report" and "model"."""
+    """How to write each of its files, such as "report"."""
 
 
 def solve(variant: Variant, works: list[Work], hosts: Hosts, progress: Progress) -> list[Solved]:
@@ -35,6 +35,8 @@ def solve(variant: Variant, works: list[Work], hosts: Hosts, progress: Progress)
     seeds = [work.seed for work in works]
     if variant.task == "explain":
         return [_model(variant, samples[0], seeds[0], progress)]
+    if variant.task == "complete":
+        return [_completion(variant, samples[0], seeds[0], progress)]
     if variant.task == "forecast":
         return _forecasts(
             variant, samples, seeds[0] if variant.searches else variant.seed, progress
@@ -83,6 +85,14 @@ def _model(variant: Variant, sample: Sample, seed: int, progress: Progress) -> S
     model = jaxcure.explain(sample.x, sample.y, seed=seed, progress=progress, **variant.given)
     record = Record(model.to_dict() | {"seed": seed}, notes=sample.notes)
     return Solved(record, {"report": partial(jaxcure.write_report, model), "model": model.save})
+
+
+def _completion(variant: Variant, sample: Sample, seed: int, progress: Progress) -> Solved:
+    found = jaxcure.complete(sample.table, seed=seed, progress=progress, **variant.given)
+    result = found.to_dict() | {"surprising": len(found.odd_cells), "seed": seed}
+    writers = {"table": found.write_table, "cells": found.write_cells}
+    record = Record(result, notes=sample.notes)
+    return Solved(record, {**writers, "report": partial(jaxcure.write_report, found)})
 
 
 def _forecasts(

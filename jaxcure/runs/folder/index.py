@@ -24,6 +24,11 @@ def _row(run: Run, entry: Entry, record: Record | None) -> dict[str, Any]:
         finding, detail = "", ""
     elif "pairs" in result:
         finding, detail = counted(result["links"], "direct link"), f"{result['arrows']:,} directed"
+    elif run.task == "complete":
+        finding, detail = (
+            f"{counted(result['filled'], 'cell')} filled",
+            "; ".join(result["relations"]),
+        )
     elif run.task == "cause":
         names = {"x": result["x_name"], "y": result["y_name"]}
         finding = " → ".join(names.get(side, side) for side in result["direction"].split("->"))

@@ -17,6 +17,7 @@ MANIFEST, RUNNING, EARLIER = "run.json", "running.json", "earlier"
 INDEX = "index.html"
 SUMMARIES = ("results.csv", "forecasts.csv", "links.csv", INDEX)
 PLACES = {"result": "items/{}.json", "report": "reports/{}.html", "model": "models/{}.json"}
+PLACES |= {"table": "items/{}.csv", "cells": "items/{}.cells.csv"}
 OWN_NAMES = (MANIFEST, RUNNING, EARLIER, *SUMMARIES, *(p.split("/")[0] for p in PLACES.values()))
 
 
@@ -96,9 +97,14 @@ class Contents:
         return [*names, INDEX] if is_ours else names
 
     def file(self, kind: str, entry: Entry) -> str | None:
-        """Where an entry's "report" or "model" is within the folder, if it has one."""
+        """Where an entry's file, such as its "report", is within the folder, if it has one."""
         place = PLACES[kind].format(entry.key)
         return place if (self.folder / place).exists() else None
+
+
+def extras_of(task: str, reports: bool, models: bool) -> list[str]:
+    """The kinds of file that each job writes besides its result."""
+    return ["table", "cells"] * (task == "complete") + ["report"] * reports + ["model"] * models
 
 
 def read_record(folder: Path, key: str) -> Record | None:

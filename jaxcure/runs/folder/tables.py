@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from jaxcure.runs.config.schema import shown
-from jaxcure.runs.folder.layout import Contents, Entry, Record
+from jaxcure.runs.folder.layout import Contents, Entry, Record, extras_of
 
 _MODEL_COLUMNS = (
     "kernel",
@@ -28,6 +28,7 @@ RESULT_COLUMNS = {
     ),
     "explain": _MODEL_COLUMNS,
     "forecast": _MODEL_COLUMNS,
+    "complete": ("rows", "filled", "relations", "surprising", "seed"),
 }
 _HOLDOUT_COLUMNS = ("rmse", "mae", "coverage")
 _GRAPH_COLUMNS = ("links", "arrows", "rows_used", "method", "seed")
@@ -37,7 +38,7 @@ _CHUNK = 500
 def results(run: Contents) -> Iterator[pd.DataFrame]:
     """One row for each item and variant."""
     config = run.manifest.config
-    extras = [kind for kind in ("report", "model") if config.get(f"{kind}s")]
+    extras = extras_of(run.task, bool(config.get("reports")), bool(config.get("models")))
     figures = RESULT_COLUMNS[run.task] + (_HOLDOUT_COLUMNS if _has_holdout(run) else ())
     if any(run.asks_all_pairs):
         figures = (*(() if all(run.asks_all_pairs) else figures), *_GRAPH_COLUMNS)

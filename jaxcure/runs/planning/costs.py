@@ -9,6 +9,7 @@ _SECONDS_AT_500_ROWS = {"auto": 0.025, "anm": 0.02, "pnl": 0.03, "gpi": 0.025, "
 _CHEAP_METHOD = 0.005
 _OWN_FUNCTION = 0.1
 _TABLE_OF_20_COLUMNS = 1.0
+_COMPLETING_500_ROWS = 3.0
 _FORECAST_AT_150_ROWS = 0.012
 _SEARCH_AT_150_ROWS = {"quick": 1.0, "normal": 3.0, "deep": 6.0}
 
@@ -16,6 +17,8 @@ _SEARCH_AT_150_ROWS = {"quick": 1.0, "normal": 3.0, "deep": 6.0}
 def seconds(variant: Variant, rows: int) -> float:
     """The time on one CPU core, without reading or compiling. A user's function is a guess."""
     settings = variant.resolved
+    if variant.task == "complete":
+        return _COMPLETING_500_ROWS * max(rows, 250) / 500
     if variant.task != "cause" and not variant.searches:
         return _FORECAST_AT_150_ROWS * (min(max(rows, 100), 700) / 150) ** 1.7
     if variant.task != "cause":

@@ -106,15 +106,16 @@ def _read_unchanged(config: Config, file: str, content: str) -> Sample:
     path = Path(file)
     if path.exists() and not path.is_file():
         raise InputError("it is not a regular file")
-    sample = sample_of(config.task, config.data, read(config.data, path))
+    sample = sample_of(config.task, config.data, read(config.task, config.data, path))
     if _survey(path)[0] != content:
         raise InputError("the file changed during the run; run again")
     return sample
 
 
 def _groups(config: Config, path: Path, notes: list[str]) -> Iterator[Item]:
-    table = read(config.data, path)
+    table = read(config.task, config.data, path)
     whole = any(any(as_list(own.get("all_pairs"))) for own in (config.settings, *config.sweep))
+    whole |= config.task == "complete"
     data, groups = split_table(config.task, config.data, table, notes, whole=whole)
     shared = fingerprint(list(table), list(map(str, table.dtypes)), _options(data))
     row_hashes = pd.util.hash_pandas_object(table, index=False).to_numpy()

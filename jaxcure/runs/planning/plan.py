@@ -9,6 +9,7 @@ from jaxcure.errors import InputError
 from jaxcure.files import PathLike
 from jaxcure.runs.config.file import Config, expanded, load_config
 from jaxcure.runs.config.variants import Variant, variants_of
+from jaxcure.runs.folder.layout import extras_of
 from jaxcure.runs.planning.items import Item, check_job_count, fingerprint, items_of
 
 
@@ -33,8 +34,7 @@ class Plan:
     @property
     def extras(self) -> list[str]:
         """The files that each job writes besides its result."""
-        wanted = {"report": self.config.reports, "model": self.config.models}
-        return [kind for kind in wanted if wanted[kind]]
+        return extras_of(self.config.task, self.config.reports, self.config.models)
 
 
 def make_plan(path: PathLike, overrides: Mapping[str, Any]) -> Plan:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from jaxcure.causal.choosing import question_of
 from jaxcure.data import read_table
+from jaxcure.data.as_written import read_as_written
 from jaxcure.data.choosing.groups import split_groups
 from jaxcure.data.choosing.names import find_column, find_columns, refuse_faults
 from jaxcure.data.choosing.select import select_series
@@ -24,17 +25,21 @@ class Sample(msgspec.Struct):
     held_out: tuple[pd.DataFrame, pd.Series] | None = None
     """The rows to forecast, which `x` and `y` lack."""
     table: pd.DataFrame | None = None
-    """For the cause task, whose settings name further columns. `x` and `y` are then names."""
+    """For a task that may use further columns. `x` and `y` are then names."""
     stretch: dict[str, Any] = {}
 
 
-def read(data: Data, path: Path) -> pd.DataFrame:
+def read(task: Task, data: Data, path: Path) -> pd.DataFrame:
     options = msgspec.structs.asdict(data.read) if data.read else {}
+    if task == "complete":
+        return read_as_written(path, **options, labels=data.by)
     return read_table(path, **options, labels=data.by, strict=False)
 
 
 def sample_of(task: Task, data: Data, table: pd.DataFrame) -> Sample:
     """A file, or one group of a long table, as a pair or series."""
+    if task == "complete":
+        return Sample(None, None, tuple(table.attrs.get("notes", ())), table=table)
     xs, y = _named(data, table)
     if task == "cause":
         stretch = {"since": data.since, "until": data.until}

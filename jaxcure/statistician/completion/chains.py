@@ -76,8 +76,15 @@ class Chains:
             )
             if field.is_class:
                 found.probability[rows, column] = 1
-            else:
-                found.lower[rows, column] = found.upper[rows, column] = self.start[rows, column]
+                continue
+            settled = self.start[rows, column]
+            ends = [
+                field.possible(own.around(settled, own.columns.index(column), level))
+                for own in self.relations
+                if column in own.columns
+            ]
+            found.lower[rows, column] = np.vstack([settled, *ends]).min(axis=0)
+            found.upper[rows, column] = np.vstack([settled, *ends]).max(axis=0)
         for rows in self._blocks():
             means, points = self._run(rows, rng)
             value = self.start[rows]
@@ -118,6 +125,7 @@ class Chains:
                 if sweep < _BURN_IN:
                     continue
                 mean = predictive.table if isinstance(predictive, Chances) else predictive.mean()
+                mean = mean.clip(*own.target.reach)
                 means[column] = (
                     means.get(column, 0)
                     + mean.reshape(*mean.shape[:-1], *shape).mean(axis=-2) / _SWEEPS

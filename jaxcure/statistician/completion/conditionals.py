@@ -26,6 +26,7 @@ from jaxcure.statistician.tables.responses.classes import Chances
 
 _MOST_CLASSES = 16
 """Rarer categories share one class."""
+_MARGIN = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,14 @@ class Target:
             table, are_categories = timeline.features(sheet, column, rng)
             extra = Rows(table, _extra_variables(sheet, field, table, are_categories))
         return cls(column, field, y, own[:SEARCH_ROWS], outcome, members, extra)
+
+    @cached_property
+    def reach(self) -> tuple[float, float]:
+        """A far-off input must not carry a gap beyond all known cells. A series may drift there."""
+        if self.field.is_class or self.extra.variables:
+            return -np.inf, np.inf
+        low, high = self.y[self.own].min(), self.y[self.own].max()
+        return low - _MARGIN * (high - low), high + _MARGIN * (high - low)
 
     def without(self, rows: np.ndarray, inputs: Collection[int]) -> "Target":
         return replace(self, own=self.own[~np.isin(self.own, rows)], unused=frozenset(inputs))
@@ -151,7 +160,7 @@ class Conditional:
         """Values of the column."""
         y = predictive.quantiles(uniforms.clip(1e-9, 1 - 1e-9))
         if not isinstance(predictive, Chances):
-            return self.target.field.possible(y)
+            return self.target.field.possible(y.clip(*self.target.reach))
         values = np.array([own[0] for own in self.target.members])[y.astype(int)]
         is_last = y == len(self.target.members) - 1
         values[is_last] = rng.choice(self.target.members[-1], np.count_nonzero(is_last))

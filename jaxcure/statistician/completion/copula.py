@@ -73,6 +73,16 @@ class Copula:
             filled[:, rows[:, None], gaps] = np.linalg.solve(precision, pull).transpose(2, 0, 1)
         return filled
 
+    def furthest(self, column: int, spared: int) -> set[int]:
+        """All columns but the `spared` that have most to do with this one, alone or given all."""
+        closeness = sum(
+            (matrix / np.sqrt(np.outer(matrix.diagonal(), matrix.diagonal()))) ** 2
+            for matrix in (self._precision, np.linalg.inv(self._precision))
+        )
+        own = np.asarray(closeness)[self._codes[column][0]].sum(axis=0)
+        ranked = sorted(self._codes, key=lambda other: -own[self._codes[other][0]].sum())
+        return set(ranked[spared + 1 :])
+
     def draws(self, rows: np.ndarray, count: int, rng: np.random.Generator | None) -> np.ndarray:
         """(count, rows, columns), of values that occur. Without `rng`, the middle ones."""
         z, x = self._filled(self._z[rows], count, rng), np.tile(self._x[rows], (count, 1, 1))

@@ -21,6 +21,7 @@ _PLAIN = _FULL._replace(sample=0)
 """For a column without gaps, or a long table."""
 _ROWS_FOR_PRODUCTS = 10_000
 _ROWS_AT_FIRST = 4000
+_MOST_INPUTS = 20
 
 
 def each_column(
@@ -49,8 +50,13 @@ def fit_chains(
     [start] = copula.draws(everything, 1, rng)
     rough = sheet.rows(start.copy())
 
+    unused = {
+        each.column: _totals_of(relations, each.column) | copula.furthest(each.column, _MOST_INPUTS)
+        for each in targets
+    }
+
     def first(target: Target) -> Conditional:
-        few = target.without(target.own[_ROWS_AT_FIRST:], _totals_of(relations, target.column))
+        few = target.without(target.own[_ROWS_AT_FIRST:], unused[target.column])
         return Conditional.first(few, rough, QUICK)
 
     firsts = list(each_column(first, targets, progress, 0.0, 0.25))
@@ -67,7 +73,7 @@ def fit_chains(
         target = targets[position]
         rows = np.array([each.row for each in odd if each.column == target.column], int)
         is_worth_it = gaps[:, target.column].any() and len(start) <= _ROWS_FOR_PRODUCTS
-        target = target.without(rows, _totals_of(relations, target.column))
+        target = target.without(rows, unused[target.column])
         return firsts[position].refitted(target, table, _FULL if is_worth_it else _PLAIN)
 
     fitted = each_column(full, range(len(targets)), progress, 0.25, 0.8)

@@ -27,6 +27,13 @@ class Relation(NamedTuple):
     tolerance: float
     floors: np.ndarray
     """Of a product's columns: what stands in for a draw that is not positive."""
+    errors: np.ndarray
+    """By how much rounding makes the known rows miss it."""
+
+    def around(self, values: np.ndarray, member: int, level: float) -> np.ndarray:
+        """The ends of an interval for each value that it implies."""
+        reach = np.quantile(self.errors, level) / abs(self.weights[member]) * np.array([[-1], [1]])
+        return values * np.exp(reach) if self.is_product else values + reach
 
     def f(self, values: np.ndarray) -> np.ndarray:
         return np.log(np.maximum(values, self.floors)) if self.is_product else values
@@ -135,11 +142,10 @@ def _confirmed(
         is_kept = errors <= np.quantile(errors, 1 - _EXCEPTIONS, method="higher")
     if np.median(errors) > _EXACT * size[0] / 3.3:
         return None
-    for weights in (
-        np.round(fit[:-1]),
-        np.array([float(f"{each:.4g}") for each in fit[:-1]]),
-        fit[:-1],
-    ):
+    short = np.array([float(f"{each:.4g}") for each in fit[:-1]])
+    # With any powers at all, a close fit to coarsely rounded columns passes for a law.
+    tried = [np.round(2 * fit[:-1]) / 2] if is_product else [fit[:-1].round(), short, fit[:-1]]
+    for weights in tried:
         weights = np.r_[-1, weights]
         sums = own @ weights
         tolerance = (
@@ -162,6 +168,7 @@ def _confirmed(
                     is_product,
                     float(tolerance),
                     values.min(axis=0) / 20,
+                    np.abs(sums - constant),
                 )
     return None
 

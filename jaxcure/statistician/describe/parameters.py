@@ -11,7 +11,7 @@ from scipy.special import ndtri
 from jaxcure.errors import InputError
 from jaxcure.gp import OnHost, log_evidence
 from jaxcure.kernels import Kernel, Lin, Role, Sum
-from jaxcure.kernels.base import Parameter
+from jaxcure.kernels.algebra import parameter_labels
 from jaxcure.numerics.precision import in_float64
 from jaxcure.numerics.sizes import EXACT_FIT_ROWS
 from jaxcure.statistician.conventions import AS_WRITTEN
@@ -74,7 +74,7 @@ def sample_parameters(
         jax.tree.leaves(problem.in_data_units(kernel.with_values(row)))
         for row in np.transpose(found).tolist()
     ]
-    labels = np.array(_labels(parameters))[free].tolist()
+    labels = np.array(parameter_labels(kernel))[free].tolist()
     table = pd.DataFrame(np.array(in_units)[:, free], columns=labels)
     checks = summary(np.asarray(sampler.get_samples(group_by_chain=True)))["Param:0"]
     table.attrs = {
@@ -88,15 +88,6 @@ def sample_parameters(
                 table[label].to_numpy()
             )
     return table
-
-
-def _labels(parameters: list[Parameter]) -> list[str]:
-    """Such as Per.period, and SE2.scale for a second SE."""
-    names = pd.Series([f"{type(p.owner).__name__}{{}}.{p.name}" for p in parameters])
-    repeats = names.groupby(names).cumcount()
-    return [
-        name.format(count + 1 if count else "") for name, count in zip(names, repeats, strict=True)
-    ]
 
 
 def coefficients(member: Member, level: float) -> pd.DataFrame:

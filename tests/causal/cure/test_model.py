@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from jaxcure import gp
-from jaxcure.causal.cure import Latent, Prior, Theta, fit_theta, log_posterior, sampler
+from jaxcure.causal.cure import Latent, Prior, Theta, cycle, fit_theta, log_posterior
 from jaxcure.causal.cure import supervised_inverse as supervised
-from jaxcure.causal.cure.model import curve, kernel_factors, powers
+from jaxcure.causal.cure.model import model_of
+from jaxcure.gp.latent.polynomials import curve, powers
 from jaxcure.kernels import SE, WN
 from jaxcure.numerics.precision import in_float64
 
@@ -38,7 +39,7 @@ def sample(rows=60, noise=0.05):
 @in_float64
 def test_the_low_rank_likelihood_equals_the_dense_one(shortest, place, scale, noise):
     prior, (x, y) = Prior(lengthscale=(shortest, 2), noise=PRIOR.noise), sample()
-    theta = Theta(kernel_factors(prior)[0][place], scale, noise)
+    theta = Theta(model_of(prior).curves.table[0][place], scale, noise)
     expected = dense_log_likelihood(x, y, *theta)
     assert log_posterior(prior, x, theta, y) == pytest.approx(expected, rel=1e-5, abs=1e-4)
 
@@ -103,20 +104,20 @@ def exact():
 def chain(spread, extra_rows, gain):
     """Each argument spoils one step, so that the right chain and the wrong ones compile once."""
     spoilers = {
-        "update_inputs": lambda key, x, curve, noise, y: (key, x, curve, spread * noise, y),
+        "update_inputs": lambda *own: (*own[:-2], spread * own[-2], own[-1]),
         "update_noise": lambda *own: (*own[:-1], own[-1]._replace(rows=own[-1].rows + extra_rows)),
         "update_kernel": lambda *own: (*own[:-1], own[-1]._replace(gram=gain * own[-1].gram)),
     }
 
     def step(state, key):
-        state = sampler.cycle(key, SMALL_PRIOR, state, np.pad(SMALL_Y, (0, 2)), np.arange(7) < 5)
+        state = cycle(key, SMALL_PRIOR, state, np.pad(SMALL_Y, (0, 2)), np.arange(7) < 5)
         return state, state
 
     start = Latent(np.linspace(0.1, 0.9, 7), Theta(*np.array([0.5, 0.5, 0.1])))
     with pytest.MonkeyPatch.context() as patch:
         for name, spoil in spoilers.items():
-            right = getattr(sampler, name)
-            patch.setattr(sampler, name, lambda *own, f=right, g=spoil: f(*g(*own)))
+            right = getattr(gp.GPLVM, name)
+            patch.setattr(gp.GPLVM, name, lambda *own, f=right, g=spoil: f(*g(*own)))
         return jax.lax.scan(step, start, jax.random.split(jax.random.key(0), 20_000))[1]
 
 
