@@ -15,7 +15,7 @@ from jaxcure import InputError
 from jaxcure.causal import METHODS, Evidence
 from jaxcure.causal.pair import prepare
 
-SHORT = {"cure": {"sweeps": 100}}
+SHORT = {"cure": {"sweeps": 150}}  # 20 draws, as in other tests, so that they compile once
 
 
 def rounded_pair(seed=0, rows=150):

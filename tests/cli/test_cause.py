@@ -43,9 +43,9 @@ def test_it_says_in_words_which_column_causes_which(run, table):
 def test_json_is_the_librarys_verdict(run, table):
     gappy = pd.concat([table, pd.DataFrame({"dose": [1.0]})])
     printed = json.loads(
-        run(gappy, "--method", "cure", "--sweeps", "90", "--seed", "3", "--json").stdout
+        run(gappy, "--method", "cure", "--sweeps", "150", "--seed", "3", "--json").stdout
     )
-    expected = jaxcure.cause(table["growth"], table["dose"], "cure", seed=3, sweeps=90)
+    expected = jaxcure.cause(table["growth"], table["dose"], "cure", seed=3, sweeps=150)
     assert (printed["score"], printed["probability"]) == (expected.score, None)
     assert (printed["rows_used"], printed["rows_dropped"]) == (300, 1)
 

@@ -15,7 +15,7 @@ from jaxcure.runs.planning import batches
 from jaxcure.runs.planning.plan import make_plan
 
 CONFIGS = Path(__file__).parents[2] / "configs"
-SHORT = {"settings.sweeps": 30, "settings.repetitions": 2}
+SHORT = {"settings.sweeps": 150, "settings.repetitions": 2}
 LINE = {"settings.kernel": "Lin + C + WN", "settings.search": False, "settings.effort": "quick"}
 
 
