@@ -7,7 +7,7 @@ import pandas as pd
 from jaxcure.data.arrays import to_frame
 from jaxcure.data.choosing.choice import candidates, is_dates, is_time, obvious_pair
 from jaxcure.data.choosing.names import Column, Columns, find_columns, joined, refuse_faults
-from jaxcure.data.choosing.select import _stretch as stretch
+from jaxcure.data.choosing.select import stretch
 from jaxcure.data.choosing.stretch import Bound
 from jaxcure.data.reading.cells import counted, quoted
 from jaxcure.errors import InputError

@@ -13,7 +13,8 @@ def read_as_written(file: Path, **reading: Any) -> pd.DataFrame:
     table = read_table(file, **reading)
     flags = [name for name in table.select_dtypes(float) if table[name].dropna().isin([0, 1]).all()]
     if flags and file.is_file():
-        written = read_table(file, **reading | {"labels": flags})
+        reading["labels"] = flags
+        written = read_table(file, **reading)
         for name in flags if len(written) == len(table) else ():
             cells = written[name].where(table[name].notna()).cat.remove_unused_categories()
             if cells.str.isalpha().any() and len(cells.cat.categories) <= 2:

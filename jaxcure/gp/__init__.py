@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from jaxcure.gp.fitting import Fit, fit
     from jaxcure.gp.host import OnHost
     from jaxcure.gp.latent import GPLVM, Latent, draw_chains
+    from jaxcure.gp.training import constrain, trainable, unconstrain
 
 __all__ = [
     "GPLVM",
@@ -20,13 +21,16 @@ __all__ = [
     "Latent",
     "OnHost",
     "condition",
+    "constrain",
     "draw_chains",
     "fit",
     "log_evidence",
     "sample_prior",
+    "trainable",
+    "unconstrain",
 ]
 
-_MODULES = ("dense", "evidence", "fitting", "host", "latent")
+_MODULES = ("dense", "evidence", "fitting", "host", "training", "latent")
 
 
 def __getattr__(name: str) -> Any:

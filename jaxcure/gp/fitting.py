@@ -3,11 +3,13 @@
 import math
 from typing import NamedTuple
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, ArrayLike
 
 from jaxcure.gp.evidence import log_evidence
+from jaxcure.gp.training import LARGEST_LOG_EXPONENT, constrain, trainable, unconstrain
 from jaxcure.kernels.base import Kernel, Points
 from jaxcure.kernels.parameters import Role
 from jaxcure.numerics.optimise import minimise
@@ -25,19 +27,21 @@ def fit(
     """Climb the evidence from `kernel`'s values, keeping frozen ones. Works under `jit`."""
     x = jnp.asarray(x)
     parameters = kernel.parameters()
-    positive = np.array([each.role.is_positive for each in parameters])
-    frozen = np.array([each.frozen for each in parameters])
-    values = jnp.array([each.value for each in parameters], jnp.result_type(x, float))
-    upper = [math.log(2) if each.role is Role.EXPONENT else math.inf for each in parameters]
+    is_free = np.array(jax.tree.leaves(trainable(kernel)))
+    dtype = jnp.result_type(x, float)
+    kernel = jax.tree.map(lambda value: jnp.asarray(value, dtype), kernel)
+    start = jnp.array(jax.tree.leaves(unconstrain(kernel)))
+    upper = [
+        LARGEST_LOG_EXPONENT if each.role is Role.EXPONENT else math.inf for each in parameters
+    ]
 
     def at(position: Array) -> Kernel:
-        moved = jnp.where(positive, jnp.exp(jnp.where(positive, position, 0)), position)
-        return kernel.with_values(list(jnp.where(frozen, values, moved)))
+        return constrain(kernel.with_values(list(jnp.where(is_free, position, start))))
 
     found = minimise(
         lambda position: -log_evidence(at(position), x, y, noise),
-        jnp.where(positive, jnp.log(jnp.where(positive, values, 1)), values),
+        start,
         evaluations,
-        upper=jnp.array(upper, values.dtype),
+        upper=jnp.array(upper, dtype),
     )
     return Fit(at(found.position), -found.value, found.converged & jnp.isfinite(found.value))

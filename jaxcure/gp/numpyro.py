@@ -23,11 +23,12 @@ def distribution(
     """
     _refuse_lost_digits(as_rows(x))
     factor = cholesky(covariance(kernel, x, noise))
-    # NumPyro first runs a model on concrete values, so this is checked before any sampling.
-    if not isinstance(factor, jax.core.Tracer) and not jnp.isfinite(factor).all():
+    # A sampler may well try singular values, even in its first trace, and then tries others.
+    may_be_sampled = any(isinstance(each, jax.Array) for each in jax.tree.leaves((kernel, noise)))
+    if not (may_be_sampled or isinstance(factor, jax.core.Tracer) or jnp.isfinite(factor).all()):
         advice = "" if factor.dtype == jnp.float64 else f", or {_ADVICE}"
         raise InputError(f"the covariance is singular in {factor.dtype}; add WN or noise{advice}")
-    location = jnp.broadcast_to(jnp.asarray(mean, factor.dtype), factor.shape[:1])
+    location = jnp.asarray(mean, factor.dtype) + jnp.zeros(len(factor), factor.dtype)
     return MultivariateNormal(location, scale_tril=factor)
 
 

@@ -1,13 +1,14 @@
 """The base kernels. The first five follow Lloyd et al., AAAI 2014."""
 
 import math
+from collections.abc import Iterable
 from typing import ClassVar
 
 import jax.numpy as jnp
 from jax.lax import bessel_i0e
 from jaxtyping import Array
 
-from jaxcure.kernels.base import Atom, Separable, Stationary
+from jaxcure.kernels.base import Atom, Kernel, Product, Separable, Stationary
 from jaxcure.kernels.parameters import Role, parameter
 
 
@@ -44,6 +45,12 @@ class Local(Stationary):
     """An atom whose correlation fades over a `lengthscale`."""
 
     lengthscale: float = parameter(Role.LENGTH)
+
+    @classmethod
+    def per_column(cls, lengthscales: Iterable[float], scale: float = 1.0) -> Kernel:
+        """A product over the input's columns, with a lengthscale for each and one free scale."""
+        first, *others = (cls(lengthscale=own, column=i) for i, own in enumerate(lengthscales))
+        return Product.of([first.replace(scale=scale), *(each.freeze("scale") for each in others)])
 
 
 class SE(Local):

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import jax
@@ -59,8 +60,21 @@ class Kernel(Pytree):
     def __add__(self, other: "Kernel") -> "Kernel":
         return Sum.of([self, other]) if isinstance(other, Kernel) else NotImplemented
 
-    def __mul__(self, other: "Kernel") -> "Kernel":
-        return Product.of([self, other]) if isinstance(other, Kernel) else NotImplemented
+    def __mul__(self, other: "Kernel | float") -> "Kernel":
+        return Product.of([self, other]) if isinstance(other, Kernel) else self.__rmul__(other)
+
+    def __rmul__(self, factor: float) -> "Kernel":
+        """A number multiplies the covariance, so the scales grow by its square root."""
+        if not isinstance(factor, Real | jax.Array):
+            return NotImplemented
+        if not isinstance(factor, jax.core.Tracer) and not (np.ndim(factor) == 0 and factor > 0):
+            raise InputError(f"a kernel can only be multiplied by a positive number, not {factor}")
+        return self._scaled(factor**0.5)
+
+    def _scaled(self, by: float) -> "Kernel":
+        if not self.children:
+            raise InputError(f"{type(self).__name__} has no scale to multiply")
+        return self.with_children([child._scaled(by) for child in self.children])
 
     @property
     def children(self) -> tuple["Kernel", ...]:
@@ -166,6 +180,9 @@ class Atom(Node):
         values = atom.scale**2 * atom.formula(a.astype(dtype), b.astype(dtype), same)
         return jnp.broadcast_to(values, jnp.broadcast_shapes(a.shape, b.shape))
 
+    def _scaled(self, by: float) -> Kernel:
+        return self.replace(scale=self.scale * by)
+
     @classmethod
     def from_vector(cls, values: Any) -> Self:
         """The atom on column 0 whose parameters are the first entries of `values`."""
@@ -231,6 +248,9 @@ class Product(Combination):
 
     def between(self, a: Any, b: Any, same: Any) -> Any:
         return math.prod(operand.between(a, b, same) for operand in self.operands)
+
+    def _scaled(self, by: float) -> Kernel:
+        return self.of([self.operands[0]._scaled(by), *self.operands[1:]])
 
     def _text(self, number_format: str | None) -> str:
         return " * ".join(

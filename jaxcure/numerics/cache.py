@@ -13,7 +13,9 @@ def enable_compilation_cache() -> None:
 
     Whoever can write to the cache can run code, so a folder that others can write to is not used.
     """
-    folder = Path(os.environ.get("JAXCURE_CACHE") or platformdirs.user_cache_dir("jaxcure"))
+    if (named := os.environ.get("JAXCURE_CACHE")) == "off":
+        return
+    folder = Path(named or platformdirs.user_cache_dir("jaxcure"))
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         status = folder.stat()

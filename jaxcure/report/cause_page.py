@@ -15,17 +15,18 @@ from jaxcure.report.templating import render
 MOST_PAIRS = 200
 
 
-def verdict_page(verdict: Verdict) -> str:
+def verdict_page(verdict: Verdict, source: str | None) -> str:
     return render(
         "cause.html",
         verdict=verdict,
+        source=source,
         most_points=MOST_POINTS,
         gaussian_level=GAUSSIAN_LEVEL,
         album=Album(),
     )
 
 
-def pairs_page(pairs: pd.DataFrame) -> str:
+def pairs_page(pairs: pd.DataFrame, source: str | None) -> str:
     if pairs.empty:
         raise InputError("there are no pairs to report on")
     if "link" not in pairs:
@@ -35,6 +36,7 @@ def pairs_page(pairs: pd.DataFrame) -> str:
     return render(
         "pairs.html",
         pairs=pairs,
+        source=source,
         links=links.to_dict("records"),
         indirect=pairs[pairs["link"] == "indirect"].to_dict("records"),
         arrows=int(links["directed"].sum()),

@@ -92,7 +92,7 @@ def render_report(
         return completion_page(result, source)
     from jaxcure.report.cause_page import pairs_page, verdict_page
 
-    return verdict_page(result) if kind == "verdict" else pairs_page(result)
+    return (verdict_page if kind == "verdict" else pairs_page)(result, source)
 
 
 def kind_of(result: Any) -> str:

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jaxcure.numerics.batching import bucket, in_threads, map_batched, map_vectorised
+from jaxcure.numerics.cache import enable_compilation_cache
 from jaxcure.numerics.optimise import descend, minimise, start_descent
 
 
@@ -83,3 +84,12 @@ def test_old_programs_are_dropped_before_memory_maps_run_out():
 
     full = maps_after(range(2, 50))
     assert maps_after(range(50, 110)) < full + 60
+
+
+def test_the_cache_can_be_turned_off(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JAXCURE_CACHE", "off")
+    before = jax.config.jax_compilation_cache_dir
+    enable_compilation_cache()
+    assert jax.config.jax_compilation_cache_dir == before
+    assert not list(tmp_path.iterdir())

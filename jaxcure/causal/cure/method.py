@@ -48,7 +48,8 @@ def supervised_inverse(
     """Eq. 5 at the maximum-likelihood θ: log p(test_x | test_y). All values lie in [0, 1]."""
     x, y, at_x, at_y, _ = _regression(x, y, test_x, test_y, 0)
     model = model_of(prior, kernel)
-    theta, data = best_theta(model, x, y), model.curves.moments(x, y, np.ones(len(y)))
+    mask: Any = np.ones(len(y))
+    theta, data = best_theta(model, x, y), model.curves.moments(x, y, mask)
     return np.array(inverse_log_density(model, theta, data, at_x, at_y)).reshape(np.shape(test_x))
 
 

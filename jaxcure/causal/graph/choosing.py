@@ -13,7 +13,7 @@ from jaxcure.causal.study import Column, cluster_column
 from jaxcure.data.arrays import to_frame
 from jaxcure.data.choosing.choice import is_time
 from jaxcure.data.choosing.names import Columns, find_columns, joined, listing, refuse_faults
-from jaxcure.data.choosing.select import _stretch as stretch
+from jaxcure.data.choosing.select import stretch
 from jaxcure.data.choosing.stretch import Bound
 from jaxcure.data.reading.cells import quoted
 from jaxcure.data.reading.numbers import refuse_missing_codes

@@ -7,16 +7,14 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from jaxcure.data.arrays import line_up, to_frame
+from jaxcure.data.arrays import to_frame
 from jaxcure.data.choosing.choice import (
     candidates,
     is_dates,
     is_time,
     measured,
-    numeric_columns,
     obvious_inputs,
     obvious_output,
-    obvious_pair,
     splitters,
 )
 from jaxcure.data.choosing.groups import number_groups
@@ -35,17 +33,6 @@ from jaxcure.errors import InputError
 
 
 @dataclass(frozen=True)
-class Pair:
-    """Two columns without incomplete rows, and notes on what was chosen and dropped."""
-
-    x: pd.Series
-    y: pd.Series
-    notes: tuple[str, ...]
-    dropped: int
-    """The table's other rows: incomplete, or outside `since` and `until`."""
-
-
-@dataclass(frozen=True)
 class Selection:
     """One series or regression table. `group` is its label under `by`, or else None."""
 
@@ -53,45 +40,6 @@ class Selection:
     y: pd.Series
     group: str | None
     notes: tuple[str, ...]
-
-
-def select_pair(
-    table: pd.DataFrame,
-    x: Column | None = None,
-    y: Column | None = None,
-    *,
-    since: Bound = None,
-    until: Bound = None,
-) -> Pair:
-    """The two columns to compare. Those not given must be the only numeric ones left."""
-    table, notes = _start(table)
-    xs, ys = find_columns(table, x), find_columns(table, y)
-    if not (xs and ys):
-        free = obvious_pair(table, xs + ys)
-        xs, ys = xs or free[:1], ys or free[-1:]
-        notes.append(f"x is {joined(xs)} and y is {joined(ys)}")
-    _refuse_unusable(table, xs + ys, numeric=xs + ys)
-    kept = _stretch(table, xs, since, until, notes)
-    rows = line_up(kept[xs], kept[ys[0]], any_size=True)
-    notes += _dropped(rows.dropped)
-    return Pair(rows.x[xs[0]], rows.y, tuple(notes), len(table) - len(rows.y))
-
-
-def select_numeric(
-    table: pd.DataFrame, *, since: Bound = None, until: Bound = None
-) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """Every numeric column that varies, missing cells included, and the notes."""
-    table, notes = _start(table)
-    names = numeric_columns(table, candidates(table, [], 2))
-    if len(names) < 2:
-        raise InputError(f"there are fewer than two numeric columns; {listing(table)}")
-    refuse_faults(table, names)
-    table = _stretch(table, [], since, until, notes)
-    for name in names:
-        refuse_missing_codes(table[name])
-    if unused := [name for name in table if name not in names]:
-        notes.append(f"left out {joined(unused)}")
-    return table[names], tuple(notes)
 
 
 def select_series(
@@ -127,7 +75,7 @@ def select_series(
     if table[ys[0]].dtype.kind == "M":
         raise InputError(f"y must be numbers, but column {joined(ys)} holds dates")
     notes += [note for name in xs + keys for note in _near_twins(table[name])]
-    table = _stretch(table, xs, since, until, notes)
+    table = stretch(table, xs, since, until, notes)
     in_time = len(xs) == 1 and is_time(table, xs[0])
     if len(xs) == 1 and (in_time or not x):
         _refuse_interleaved(table, xs[0], ys, keys)
@@ -219,7 +167,7 @@ def _refuse_unusable(
             refuse_text(table[name])
 
 
-def _stretch(
+def stretch(
     table: pd.DataFrame, xs: list[str], since: Bound, until: Bound, notes: list[str]
 ) -> pd.DataFrame:
     if since is None and until is None:

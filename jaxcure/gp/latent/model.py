@@ -115,7 +115,7 @@ class GPLVM:
         )
 
     def step(self, key: Array, state: Latent, y: Array, mask: Array | None = None) -> Latent:
-        """Update the kernel, warp x, then sweep. y is (N,) or (N, outputs); `mask` is 0 for padding."""
+        """Update the kernel, warp x, then sweep. y may have columns; `mask` is 0 for padding."""
         keys, mask = (
             jax.random.split(key, 2 + self.sweeps),
             jnp.ones(len(y)) if mask is None else mask,

@@ -129,7 +129,8 @@ class Splines:
     def mismatch(self) -> float:
         x, rng = np.linspace(0, 1, 101), np.random.default_rng(0)
         weights, errors = self.basis(x).T @ self._interpolation, []  # type: ignore[arg-type]
-        for parameters in [self.bounds[0], *rng.uniform(*self.bounds, (_TRIED, len(self.limits)))]:
+        lower, upper = self.bounds
+        for parameters in [lower, *rng.uniform(lower, upper, (_TRIED, len(lower)))]:
             kernel = OnHost(self.kernel_at(parameters.tolist()))
             exact = kernel.gram(x)
             errors.append(

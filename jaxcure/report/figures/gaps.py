@@ -77,8 +77,8 @@ def plot_filled(completion: "Completion", column: int | str, ax: Axes | None = N
         ax.set_xlabel(draw.literal(field.axis.name))
         draw.label_numbers(ax, "Share (%)")
     else:
-        ends = np.nanquantile(values, [0.002, 0.998], method="nearest")
-        edges = np.histogram_bin_edges(places(field.axis, ends), 20)
+        limits = np.nanquantile(values, [0.002, 0.998], method="nearest")
+        edges = np.histogram_bin_edges(places(field.axis, limits), 20)
         for label, rows, colour in sides:
             x = places(field.axis, values[rows]).clip(*edges[[0, -1]])
             ax.hist(

@@ -103,7 +103,8 @@ def plot_driver(
     values = described_values(drivers.data, column)
     curve, x = drivers.curve(column, values).output(0), places(axis, values)
     if len(values) < 3 or hasattr(axis, "levels"):
-        ax.vlines(x, *curve.band(level), colors=BLUE)
+        low, high = curve.band(level)
+        ax.vlines(x, low, high, colors=BLUE)
         ax.plot(x, curve.estimate, "o", color=BLUE)
         ax.margins(x=0.4)
     else:

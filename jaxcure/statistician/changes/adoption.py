@@ -44,8 +44,8 @@ def adopt(search: Search, changes: Sequence[Change]) -> None:
     events = [_as_kernel(change, times) for change in sure]
     spread = float(np.diff(best.as_member().z).std())
     wanders = (
-        Lin(float(times.mean()), scale=spread / times.std()),
-        Matern12(5 * np.ptp(times) / len(times), scale=spread),
+        Lin(location=float(times.mean()), scale=spread / times.std()),
+        Matern12(lengthscale=5 * np.ptp(times) / len(times), scale=spread),
         RW(origin=float(times.mean()), scale=spread / np.ptp(times) ** 0.5),
     )
     bases = [
@@ -75,6 +75,6 @@ def _as_kernel(change: Change, times: np.ndarray) -> Kernel:
     gate: Gate = After(location=change.place, steepness=_ABRUPT / gap)
     if change.kind == "step":
         return gate.replace(scale=abs(change.size)).freeze("steepness")
-    return Lin(change.place, scale=abs(change.size)).freeze("location") * gate.freeze(
+    return Lin(location=change.place, scale=abs(change.size)).freeze("location") * gate.freeze(
         "steepness", "scale"
     )

@@ -97,10 +97,10 @@ class Chains:
                 else:
                     value[places, column] = means[column]
             self._condition(rows, value, points)
-            for column, own in points.items():
+            for column, cloud in points.items():
                 at = rows[self.gaps[rows, column]], column
                 found.lower[at], found.upper[at] = _interval(
-                    self.sheet.fields[column].possible(own), level
+                    self.sheet.fields[column].possible(cloud), level
                 )
             found.value[rows] = self._possible(rows, value)
         return found._replace(
@@ -142,10 +142,10 @@ class Chains:
     ) -> None:
         """In place, on the relations."""
         for relation in self.relations:
-            gaps = self.gaps[np.ix_(rows, relation.columns)]
+            gaps = self.gaps[rows][:, relation.columns]
             if not (is_open := gaps.any(axis=1)).any():
                 continue
-            own, gaps = np.ix_(is_open, relation.columns), gaps[is_open]
+            own, gaps = np.ix_(np.flatnonzero(is_open), np.array(relation.columns)), gaps[is_open]
             cloud = np.tile(value[own], (_POINTS * _CHAINS * _SWEEPS, 1, 1))
             drawn = [(i, column) for i, column in enumerate(relation.columns) if column in points]
             for member, column in drawn:
@@ -207,7 +207,7 @@ class Chains:
                 if any(column in relation.columns for relation in self.relations):
                     spreads[:, places, column] = predictive.quantiles(np.array([[0.16], [0.84]]))
             for relation in self.relations:
-                gaps = self.gaps[np.ix_(rows, relation.columns)]
+                gaps = self.gaps[rows][:, relation.columns]
                 variances = _doubt_in(relation, spreads[..., relation.columns], gaps)
                 obeying = relation.obeyed(state[:, relation.columns], variances)
                 state[:, relation.columns] = np.where(gaps, obeying, state[:, relation.columns])

@@ -89,7 +89,7 @@ def find_relations(sheet: Sheet, guesses: np.ndarray, rng: np.random.Generator) 
                 continue
             f = np.log if is_product else np.positive
             tried = _likely_terms(
-                f(guesses[:, usable].clip(1e-300 if is_product else None)),
+                f(guesses[:, usable].clip(1e-300 if is_product else -np.inf)),
                 ~np.isnan(x[:, usable]),
                 usable.index(column),
             )

@@ -190,7 +190,7 @@ class Completion:
         found = np.full(len(values), np.nan, object)
         for column in np.unique(columns[~np.isnan(values)]):
             is_own = (columns == column) & ~np.isnan(values)
-            found[is_own] = self._cells(column, values[is_own]).to_numpy(object)
+            found[is_own] = self._cells(int(column), values[is_own]).to_numpy(object)
         return found
 
     def _cells(self, column: int, values: np.ndarray) -> pd.Series:

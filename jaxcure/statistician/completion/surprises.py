@@ -127,4 +127,6 @@ def _breaches(sheet: Sheet, relation: Relation) -> Iterator[Surprise]:
         ) / spreads
         member = int(np.where(misfits < 0.02, gains, -np.inf).argmax())
         expected = float(sheet.fields[relation.columns[member]].possible(implied[member]))
-        yield Surprise(row, relation.columns[member], expected, expected, expected, np.inf, True)
+        yield Surprise(
+            int(row), relation.columns[member], expected, expected, expected, np.inf, True
+        )

@@ -68,7 +68,7 @@ def _role(term: Term, span: float) -> str:
     if term.kind != "variation":
         return "event" if term.edges else term.kind
     memory = min((f.lengthscale for f in term.all(Local) if not isinstance(f, IOU)), default=np.inf)
-    if term.all(RW) or term.all(Matern12):
+    if any(isinstance(each, RW | Matern12) for each in term.factors):
         return "walk" if memory > 4 * _SLOW * span else "swings"
     return "trend" if memory > _SLOW * span else "swings"
 

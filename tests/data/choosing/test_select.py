@@ -2,9 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from jaxcure import InputError, read_table
+from jaxcure import InputError, cause_all_pairs, read_table
+from jaxcure.causal.choosing import question_of
 from jaxcure.data.arrays import line_up
-from jaxcure.data.choosing.select import select_numeric, select_pair, select_series
+from jaxcure.data.choosing.select import select_series
 
 COLUMNS = {
     "id": range(24),
@@ -29,12 +30,12 @@ def panel():
 
 @pytest.mark.parametrize("y", ["Unit Price", " unit  price", "UNIT_PRICE", 2, "2"])
 def test_columns_by_name_or_position(y):
-    assert select_pair(table("sales", "Unit Price", "year"), "sales", y).y.name == "Unit Price"
+    assert question_of(table("sales", "Unit Price", "year"), "sales", y).y.name == "Unit Price"
 
 
 @pytest.mark.parametrize("extra", [(), ("id",), ("date",), ("shop", "unit")])
 def test_the_obvious_pair_is_named(extra):
-    pair = select_pair(table(*extra, "Unit Price", "sales"))
+    pair = question_of(table(*extra, "Unit Price", "sales"))
     assert pair.notes == ("x is 'Unit Price' and y is 'sales'",)
 
 
@@ -57,11 +58,10 @@ def test_the_obvious_series(names, y, inputs):
 @pytest.mark.parametrize(
     ("select", "names", "options", "cause"),
     [
-        (select_pair, ("year", "Unit Price", "sales"), {}, "1 'year', 2 'Unit Price', 3 'sales'"),
-        (select_pair, ("year", "sales"), {"y": "slaes"}, "did you mean 'sales'"),
-        (select_pair, ("year", "sales"), {"y": 0}, "no column '0'"),
-        (select_pair, ("year", "sales"), {"x": 2, "y": "sales"}, "chosen twice"),
-        (select_pair, ("sales", "shop"), {}, "'shop' holds text"),
+        (question_of, ("year", "Unit Price", "sales"), {}, "1 'year', 2 'Unit Price', 3 'sales'"),
+        (question_of, ("year", "sales"), {"y": "slaes"}, "did you mean 'sales'"),
+        (question_of, ("year", "sales"), {"y": 0}, "no column '0'"),
+        (question_of, ("year", "sales"), {"x": 2, "y": "sales"}, "chosen twice"),
         (select_series, ("date", "Unit Price", "sales"), {}, "with --y"),
         (select_series, ("date", "shop"), {}, "'shop' holds text"),
         (select_series, ("note", "sales"), {}, "'note' holds text.*--date-format"),
@@ -121,21 +121,21 @@ def test_rows_are_sorted_in_time_and_dropped_ones_counted():
 def test_a_fault_matters_only_in_a_chosen_column(tmp_path):
     (tmp_path / "t.csv").write_text("a,b,c\n1,2,3\n2,3,x\n3,5,7\n")
     lenient = read_table(tmp_path / "t.csv", strict=False)
-    assert len(select_pair(lenient, "a", "b").y) == 3
-    for select in (lambda t: select_pair(t, "a", "c"), select_numeric):
+    assert len(question_of(lenient, "a", "b").y) == 3
+    for select in (lambda t: question_of(t, "a", "c"), cause_all_pairs):
         with pytest.raises(InputError, match="row 3: 'x'"):
             select(lenient)
     with pytest.raises(InputError, match="choose two"):
-        select_pair(lenient)
+        question_of(lenient)
 
 
 def test_a_code_is_marked_missing_or_real(tmp_path):
     path = tmp_path / "t.csv"
     path.write_text("a,b\n1,2\n2,-9999\n3,5\n")
     with pytest.raises(InputError, match=r"--missing=-9999.*--real=-9999"):
-        select_pair(read_table(path))
-    assert select_pair(read_table(path, missing=-9999)).y.tolist() == [2, 5]
-    pair = select_pair(read_table(path, real=[-9999]))
+        select_series(read_table(path), "a", "b")
+    assert select_series(read_table(path, missing=-9999), "a", "b")[0].y.tolist() == [2, 5]
+    [pair] = select_series(read_table(path, real=[-9999]), "a", "b")
     assert line_up(pair.x, pair.y).y.min() == -9999
 
 

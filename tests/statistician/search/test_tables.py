@@ -66,6 +66,14 @@ def test_a_found_kernel_under_a_poisson_likelihood():
     assert np.abs(sampler.get_samples()["log_rate"].mean(axis=0) - log_rate).mean() < 0.2
 
 
+def test_the_distribution_takes_a_batch_of_means_and_a_singular_draw():
+    x, means = np.arange(20.0), np.array([[0.0], [3.0]])
+    both = distribution(SE(2.0) + WN(), x, means).log_prob(NOISE[:20])
+    each = [gp.log_evidence(SE(2.0) + WN(), x, NOISE[:20] - mean) for mean in means]
+    np.testing.assert_allclose(both, each, rtol=1e-5)
+    assert np.isnan(distribution(SE(jax.numpy.array(50.0)), x).log_prob(NOISE[:20]))
+
+
 def test_the_distribution_takes_traced_parameters_and_knows_float32s_limits():
     x, y = np.arange(20.0), NOISE[:20]
     density = jax.jit(lambda length: distribution(SE(length) + WN(), x).log_prob(y))

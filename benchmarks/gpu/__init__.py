@@ -1,0 +1,1 @@
+"""Every feature on a GPU beside the CPU."""
