@@ -90,6 +90,13 @@ def forecast(rows: int, steps: int) -> Feature:
     return Feature(partial(series, rows), f"forecast --horizon {steps}", call, keys)
 
 
+def complete(rows: int) -> Feature:
+    def data() -> pd.DataFrame:
+        return table(rows, 8).mask(np.random.default_rng(0).random((rows, 8)) < 0.1)
+
+    return Feature(data, "complete", "jaxcure.complete(table)", "")
+
+
 def with_report(feature: Feature) -> Feature:
     return feature._replace(
         command=f"{feature.command} --report {{report}}",
@@ -107,6 +114,7 @@ FEATURES = {
     **{f"quick-{rows}": explain(partial(series, rows), "quick") for rows in (5000, 1_000_000)},
     **{f"inputs-{n}": explain(partial(table, 200, n + 1), "quick") for n in (5, 50)},
     **{f"forecast-{steps}": forecast(50, steps) for steps in (24, 100_000)},
+    **{f"complete-{rows}": complete(rows) for rows in (200, 5000)},
     "explain-report-50": with_report(explain(partial(series, 50))),
 }
 

@@ -29,7 +29,7 @@ def distribution(
         advice = "" if factor.dtype == jnp.float64 else f", or {_ADVICE}"
         raise InputError(f"the covariance is singular in {factor.dtype}; add WN or noise{advice}")
     location = jnp.asarray(mean, factor.dtype) + jnp.zeros(len(factor), factor.dtype)
-    return MultivariateNormal(location, scale_tril=factor)
+    return MultivariateNormal(location, scale_tril=factor, validate_args=False)
 
 
 def _refuse_lost_digits(x: np.ndarray) -> None:

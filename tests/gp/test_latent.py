@@ -71,7 +71,7 @@ def test_draws_agree_with_the_exact_posterior_and_not_with_a_wrong_one(kernel):
         "log_prior": lambda own: jax.numpy.log(own["noise"]),
         "log_latent_prior": jax.numpy.log,
     }
-    model = gp.GPLVM.of(kernel, noise=(0.1, 0.5), size=24, **priors)
+    model = gp.GPLVM.of(kernel, noise=(0.1, 0.5), size=32, **priors)
     found = gp.draw_chains(model, Y, 4000, chains=1, burn_in=100, thin=1)
     batches = (
         summaries(found.x[0], [each[0] for each in found.parameters.values()])
@@ -92,7 +92,7 @@ def test_draws_agree_with_the_exact_posterior_and_not_with_a_wrong_one(kernel):
 @in_float64
 def test_the_likelihood_is_the_dense_one_and_a_step_works_under_vmap():
     model, x = gp.GPLVM.of("SE + Lin"), np.linspace(0, 1, 30)
-    state, y = gp.Latent(x, (0.3, 0.8, 0.4, 1.1, 0.2)), np.sin(5 * x)
+    state, y = gp.Latent(x, (0.8, 0.3, 1.1, 0.4, 0.2)), np.sin(5 * x)
     dense = gp.log_evidence(model.curves.kernel_at(state.theta[:-1]), x, y, noise=0.2)
     assert model.names == ("SE.scale", "SE.lengthscale", "Lin.scale", "Lin.location", "noise")
     assert jax.jit(model.log_posterior)(state, y) == pytest.approx(float(dense), abs=0.01)

@@ -38,7 +38,8 @@ class Design:
         self.dense = self.size - (self._levels.size if self._levels else 0)
         is_small = len(rows) * self.dense <= _CELLS_KEPT
         self._whole = self._chunk(slice(None), rows) if is_small else None
-        self._known, self._even = {}, None
+        self._known = {}
+        self._even: Curvature | None = None
 
     def with_blocks(self, blocks: Sequence[Block]) -> "Design":
         """Other blocks at the same rows, reusing what is computed."""

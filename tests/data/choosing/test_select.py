@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from jaxcure import InputError, cause_all_pairs, read_table
+from jaxcure import InputError, read_table
 from jaxcure.causal.choosing import question_of
 from jaxcure.data.arrays import line_up
 from jaxcure.data.choosing.select import select_series
@@ -122,7 +122,7 @@ def test_a_fault_matters_only_in_a_chosen_column(tmp_path):
     (tmp_path / "t.csv").write_text("a,b,c\n1,2,3\n2,3,x\n3,5,7\n")
     lenient = read_table(tmp_path / "t.csv", strict=False)
     assert len(question_of(lenient, "a", "b").y) == 3
-    for select in (lambda t: question_of(t, "a", "c"), cause_all_pairs):
+    for select in (lambda t: question_of(t, "a", "c"), lambda t: select_series(t, "a", "c")):
         with pytest.raises(InputError, match="row 3: 'x'"):
             select(lenient)
     with pytest.raises(InputError, match="choose two"):

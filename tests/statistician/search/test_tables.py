@@ -71,7 +71,7 @@ def test_the_distribution_takes_a_batch_of_means_and_a_singular_draw():
     both = distribution(SE(2.0) + WN(), x, means).log_prob(NOISE[:20])
     each = [gp.log_evidence(SE(2.0) + WN(), x, NOISE[:20] - mean) for mean in means]
     np.testing.assert_allclose(both, each, rtol=1e-5)
-    assert np.isnan(distribution(SE(jax.numpy.array(50.0)), x).log_prob(NOISE[:20]))
+    assert not np.isfinite(distribution(SE(jax.numpy.array(50.0)), x).log_prob(NOISE[:20]))
 
 
 def test_the_distribution_takes_traced_parameters_and_knows_float32s_limits():

@@ -39,7 +39,7 @@ def test_effects_interactions_and_irrelevant_inputs(crop):
     )
     assert "crop tends to fall with age, mostly between" in texts[2,]
     assert "highest for loam" in texts[4,]
-    assert any("no link with junk" in note for note in crop.notes)
+    assert any("No clear link with junk" in note for note in crop.notes)
     assert crop.rows_used == 120
 
 

@@ -149,7 +149,8 @@ class Amounts(Response, frozen=True, eq=False, tag="amounts"):
 
     def opened(self) -> tuple[Regression, ...]:
         """By weighted least squares, or else intervals would be too narrow where noise is large."""
-        fit, rows = self.centre.fits[0], self.centre.fits[0].design.rows
+        fit = with_fields(self.centre.fits[0])  # without what the search cached, as when loaded
+        rows = fit.design.rows
         assert isinstance(fit.likelihood, Student)
         shape = self.noise.variance(self.noise.log_variance.centre.at(rows)[:, 0])
         known, freedom = self.known[self.centre.sample.own], fit.likelihood.freedom
