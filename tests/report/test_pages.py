@@ -2,6 +2,7 @@ import base64
 import html
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from xml.etree import ElementTree
 
 import matplotlib
@@ -173,7 +174,7 @@ def test_threads_write_the_same_page_and_leave_matplotlib_alone(results, pages):
     with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "black"}):
         before = dict.copy(matplotlib.rcParams)
         with ThreadPoolExecutor(3) as pool:
-            again = list(pool.map(render_report, [results["pairs"]] * 3))
+            again = list(pool.map(partial(render_report, source="<i>.csv"), [results["pairs"]] * 3))
         assert dict.copy(matplotlib.rcParams) == before
     assert again == [pages["pairs"]] * 3
 

@@ -48,6 +48,10 @@ class Design:
         known = {block: self._whole.features[:, own] for block, own in self.slices.items()}
         return Design(blocks, self.rows, known)
 
+    def release(self) -> None:
+        """Free the features. They are computed again whenever they are needed."""
+        self._whole, self.rows = None, self.rows.at(self.rows.x)
+
     def chunks(self) -> Iterator[Chunk]:
         if self._whole:
             yield self._whole

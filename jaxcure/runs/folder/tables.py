@@ -31,6 +31,7 @@ RESULT_COLUMNS = {
     "complete": ("rows", "filled", "relations", "surprising", "seed"),
 }
 _HOLDOUT_COLUMNS = ("rmse", "mae", "coverage")
+_CLASS_COLUMNS = ("accuracy", "log_loss")
 _GRAPH_COLUMNS = ("links", "arrows", "rows_used", "method", "seed")
 _CHUNK = 500
 
@@ -39,7 +40,7 @@ def results(run: Contents) -> Iterator[pd.DataFrame]:
     """One row for each item and variant."""
     config = run.manifest.config
     extras = extras_of(run.task, bool(config.get("reports")), bool(config.get("models")))
-    figures = RESULT_COLUMNS[run.task] + (_HOLDOUT_COLUMNS if _has_holdout(run) else ())
+    figures = RESULT_COLUMNS[run.task] + _holdout_columns(run)
     if any(run.asks_all_pairs):
         figures = (*(() if all(run.asks_all_pairs) else figures), *_GRAPH_COLUMNS)
 
@@ -111,6 +112,13 @@ def _identity(run: Contents, entry: Entry) -> dict[str, Any]:
         | entry.labels
         | {f"sweep_{key}" if key in taken else key: _cell(own) for key, own in swept.items()}
     )
+
+
+def _holdout_columns(run: Contents) -> tuple[str, ...]:
+    if not _has_holdout(run):
+        return ()
+    has_classes = any(own and "accuracy" in (own.result or ()) for _, own in run.records())
+    return _HOLDOUT_COLUMNS + _CLASS_COLUMNS * has_classes
 
 
 def _has_holdout(run: Contents) -> bool:

@@ -85,7 +85,8 @@ class Target:
         return replace(self, own=self.own[~np.isin(self.own, rows)], unused=frozenset(inputs))
 
     def task(self, table: Rows, budget: Budget) -> Task:
-        rows = Rows(np.hstack([table.x, self.extra.x]), [*table.variables, *self.extra.variables])
+        x = np.hstack([table.x, self.extra.x]) if self.extra.x.size else table.x
+        rows = Rows(x, [*table.variables, *self.extra.variables])
         sample = Sample(rows, self.own, {}, self.unused | {self.column})
         return Task(sample, self.y, np.zeros(len(self.y)), Settings(), budget)
 
@@ -113,12 +114,19 @@ class Conditional:
     @classmethod
     def first(cls, target: Target, table: Rows, budget: Budget) -> "Conditional":
         """Main effects only. This chooses the kind of response."""
-        return cls(target, start_response(target.task(table, budget), target.outcome))
+        return cls(target, start_response(target.task(table, budget), target.outcome))._lightened()
 
     def refitted(self, target: Target, table: Rows, budget: Budget) -> "Conditional":
-        return Conditional(
-            target, restart(self.response, target.task(table, budget)).deepened(budget)
-        )
+        response = restart(self.response, target.task(table, budget)).deepened(budget)
+        return Conditional(target, response)._lightened()
+
+    def _lightened(self) -> "Conditional":
+        """Every column's model is kept, but there is no room for all their features."""
+        self.left_out  # noqa: B018 (cached while the features are there)
+        for fit in (fit for each in self.response.regressions for fit in each.fits):
+            fit.covariances  # noqa: B018
+            fit.design.release()
+        return self
 
     @cached_property
     def _table(self) -> Rows:

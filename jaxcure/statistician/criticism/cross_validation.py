@@ -62,7 +62,8 @@ def error_scores(data: Observations, held_out: np.ndarray) -> list[Score]:
 def folds_of(data: Observations) -> np.ndarray:
     """Stretches of a series, since filling a gap of one row is too easy. Otherwise random."""
     folds = np.arange(len(data)) * min(FOLDS, len(data)) // len(data)
-    return folds if data.is_series else np.random.default_rng(0).permutation(folds)
+    # A table's rows were sorted and then shuffled by its seed. That seed would sort them again.
+    return folds if data.is_series else np.random.default_rng([1, FOLDS]).permutation(folds)
 
 
 def _linear(y: np.ndarray, design: np.ndarray, folds: np.ndarray) -> np.ndarray:

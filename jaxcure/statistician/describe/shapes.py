@@ -81,8 +81,8 @@ def describe_curve(voice: Voice, axis: AnyAxis, values: np.ndarray, curve: Curve
         )
     lowest, highest = voice.levels(y.min(), y.max())
     return (
-        f"{voice.opening} goes up and down with {name}: it is highest near "
-        f"{at(values[y.argmax()])} ({highest}) and lowest near {at(values[y.argmin()])} ({lowest})."
+        f"{voice.opening} goes up and down with {name}: it is highest, at {highest}, where {name} "
+        f"is near {at(values[y.argmax()])}, and lowest, at {lowest}, near {at(values[y.argmin()])}."
     )
 
 

@@ -84,9 +84,10 @@ def unclear_notes(model: "Model", used: Collection[str]) -> Iterator[str]:
     if is_hinted.any():
         yield f"There are signs of a link with {_names(bounds[is_hinted])}, too weak to be sure of."
     if len(open_ := bounds[~is_hinted & ~is_small]):
+        which = f" for {open_.idxmax()}" if len(open_) > 1 else ""
         yield (
             f"No clear link with {_names(open_)}{given}, but a difference of up to "
-            f"{voice.size(open_.max())} cannot be ruled out."
+            f"{voice.size(open_.max())}{which} cannot be ruled out."
         )
     if is_small.any():
         yield (

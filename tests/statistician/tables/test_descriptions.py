@@ -9,6 +9,7 @@ import statsmodels.api as sm
 import jaxcure
 from jaxcure import InputError
 from jaxcure.data.choosing.select import select_series
+from jaxcure.statistician.tables.view import View
 
 rng = np.random.default_rng(0)
 TABLE = pd.DataFrame(rng.uniform(-2, 2, (120, 4)), columns=["heat", "water", "age", "junk"])
@@ -41,6 +42,11 @@ def test_effects_interactions_and_irrelevant_inputs(crop):
     assert "highest for loam" in texts[4,]
     assert any("No clear link with junk" in note for note in crop.notes)
     assert crop.rows_used == 120
+
+
+def test_the_baselines_in_a_report_are_scored_on_random_folds(crop):
+    scores = {each.name: each.measures["R²"] for each in View(crop).scores()}
+    assert -0.04 < scores["The average alone"] < 0 < scores["Linear regression"]
 
 
 def test_components_add_up_to_the_fit(crop):
