@@ -94,7 +94,7 @@ def complete(rows: int) -> Feature:
     def data() -> pd.DataFrame:
         return table(rows, 8).mask(np.random.default_rng(0).random((rows, 8)) < 0.1)
 
-    return Feature(data, "complete", "jaxcure.complete(table)", "")
+    return Feature(data, "complete", "jaxcure.complete(table)", "settings.level = 0.9")
 
 
 def with_report(feature: Feature) -> Feature:

@@ -6,26 +6,15 @@ The difference is the largest between the two results, over the largest value.
 import multiprocessing
 import os
 import shutil
-import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
 
 from benchmarks.common import ResultCache, argument_parser, print_table
-from benchmarks.gpu.jobs import JOBS
+from benchmarks.gpu.jobs import JOBS, timed
 
 PLATFORMS = {"GPU": "cuda,cpu", "CPU": "cpu"}
-
-
-def timed(name: str) -> dict[str, list[float]]:
-    job, seconds = JOBS[name], []
-    data = job.data()
-    for _ in ("first", "warm"):
-        start = time.perf_counter()
-        result = np.asarray(job.run(data), float)
-        seconds.append(time.perf_counter() - start)
-    return {"seconds": seconds, "result": result.tolist()}
 
 
 def apart(name: str, device: str) -> dict[str, list[float]]:

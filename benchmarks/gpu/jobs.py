@@ -1,5 +1,6 @@
 """The jobs, on simulated data. Each returns numbers that should not depend on the device."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -68,3 +69,13 @@ JOBS = {
     "monthly-10000": forecasts(partial(monthly_panel, 10_000), x="month", y="y", by="item"),
     "hourly-128": forecasts(partial(hourly_panel, 128), x="time", y="y", by="item"),
 }
+
+
+def timed(name: str) -> dict[str, list[float]]:
+    job, seconds = JOBS[name], []
+    data = job.data()
+    for _ in ("first", "warm"):
+        start = time.perf_counter()
+        result = np.asarray(job.run(data), float)
+        seconds.append(time.perf_counter() - start)
+    return {"seconds": seconds, "result": result.tolist()}
