@@ -205,7 +205,7 @@ class Completion:
         table = self.original.copy()
         for column in np.flatnonzero(self.filled.any(axis=0)):
             rows, cells = np.flatnonzero(self.filled[:, column]), table.iloc[:, column].copy()
-            new = self._cells(column, values[rows, column]).to_numpy(object)
+            new = self._cells(int(column), values[rows, column]).to_numpy(object)
             if cells.dtype.kind == "m":
                 new = pd.to_timedelta(new.astype(float), "D").round("us")
             try:
