@@ -60,6 +60,14 @@ def write_atomically(path: PathLike, content: bytes) -> None:
         _drafts.discard(draft)
 
 
+def write_output(path: PathLike, content: bytes) -> None:
+    """`write_atomically` to a path that the user gave, so that a failure is an `InputError`."""
+    try:
+        write_atomically(path, content)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
 def remove_drafts() -> None:
     """Delete what is half written, for a process that is about to end without unwinding."""
     for draft in list(_drafts):

@@ -12,7 +12,7 @@ from jaxcure.cli.options import File, Json, Report, Seed, Since, Until, X, Y, wi
 from jaxcure.cli.outputs import check_outputs, source_of
 from jaxcure.cli.progress import show_progress
 from jaxcure.errors import InputError
-from jaxcure.files import write_atomically
+from jaxcure.files import write_output
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -168,8 +168,5 @@ def _save_graph(ranking: "DataFrame", dot: Path | None, edges: Path | None) -> N
 
     for path, write in ((dot, to_dot), (edges, lambda own: to_csv(edge_list(own)))):
         if path:
-            try:
-                write_atomically(path, write(ranking).encode(errors="backslashreplace"))
-            except OSError as error:
-                raise InputError(f"cannot write {path}: {error.strerror}") from error
+            write_output(path, write(ranking).encode(errors="backslashreplace"))
             note(f"wrote {path}")

@@ -5,8 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from jaxcure.errors import InputError
-from jaxcure.files import PathLike, write_atomically
+from jaxcure.files import PathLike, write_output
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 # A spreadsheet set to another list separator starts a new cell after these.
@@ -24,10 +23,7 @@ def to_csv(table: pd.DataFrame, *, header: bool = True) -> str:
 
 
 def write_csv(table: pd.DataFrame, path: PathLike) -> None:
-    try:
-        write_atomically(path, to_csv(table).encode(errors="backslashreplace"))
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    write_output(path, to_csv(table).encode(errors="backslashreplace"))
 
 
 def as_text(cell: Any) -> Any:

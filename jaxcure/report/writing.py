@@ -8,7 +8,7 @@ import pandas as pd
 from jaxcure.causal import Verdict
 from jaxcure.data.calendars.horizon import check_level
 from jaxcure.errors import InputError
-from jaxcure.files import PathLike, check_writable, write_atomically
+from jaxcure.files import PathLike, check_writable, write_output
 from jaxcure.progress import Progress, silent
 
 _PAIR_COLUMNS = {
@@ -60,10 +60,7 @@ def write_overview(
 
 
 def _write(path: PathLike, page: str) -> None:
-    try:
-        write_atomically(path, page.encode(errors="replace"))
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    write_output(path, page.encode(errors="replace"))
 
 
 def render_report(

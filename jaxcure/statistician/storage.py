@@ -9,7 +9,7 @@ import numpy as np
 
 from jaxcure.data.limits import check_bytes
 from jaxcure.errors import InputError
-from jaxcure.files import PathLike, write_atomically
+from jaxcure.files import PathLike, write_output
 from jaxcure.gp.outcomes import LINKS
 from jaxcure.kernels import parse
 from jaxcure.statistician.baseline import baseline_rows
@@ -106,10 +106,7 @@ def save(model: Model, path: PathLike) -> None:
         stored.atoms = None if model.atoms is None else tuple(map(str, model.atoms))
         stored.adjusted_y = None if model.adjusted_y is None else model.adjusted_y.tolist()
     body = msgspec.Raw(msgspec.json.encode(stored))
-    try:
-        write_atomically(path, msgspec.json.encode(_File(FORMAT, VERSION, _checksum(body), body)))
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    write_output(path, msgspec.json.encode(_File(FORMAT, VERSION, _checksum(body), body)))
 
 
 def load(path: PathLike) -> Model:

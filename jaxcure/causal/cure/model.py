@@ -26,10 +26,8 @@ class Theta(NamedTuple):
 
 
 @lru_cache(32)
-def model_of(prior: Prior | GPLVM, kernel: str | None = None) -> GPLVM:
+def model_of(prior: Prior, kernel: str | None = None) -> GPLVM:
     """Without a kernel, it is the paper's squared exponential."""
-    if isinstance(prior, GPLVM):
-        return prior
     if kernel is None:
         return GPLVM(
             Polynomials(prior.lengthscale, prior.scale), prior.noise, sweeps=SWEEPS_PER_CYCLE

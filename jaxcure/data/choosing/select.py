@@ -63,14 +63,15 @@ def select_series(
     if not (xs and ys):
         if not ys:
             ys = [obvious_output(table, xs, keys)]
-            _refuse_unusable(table, ys, numeric=ys)  # labels are classes only on request
+            _refuse_unusable(table, ys)
+            refuse_text(table[ys[0]])  # labels are classes only on request
         xs = xs or obvious_inputs(table, ys + keys, keys)
         if not xs:
             xs = ["row" if "row" not in table else "row number"]
             order = table.groupby(keys, dropna=False).cumcount() if keys else range(len(table))
             table = table.assign(**{xs[0]: pd.Series(order, table.index, float) + 1})
         notes.append(f"x is {joined(xs)} and y is {joined(ys)}")
-    _refuse_unusable(table, xs + ys, numeric=[], keys=keys)
+    _refuse_unusable(table, xs + ys, keys)
     refuse_free_text(table[ys[0]])
     if table[ys[0]].dtype.kind == "M":
         raise InputError(f"y must be numbers, but column {joined(ys)} holds dates")
@@ -154,17 +155,13 @@ def _group_like(table: pd.DataFrame) -> list[str]:
     return [name for name in labels if table[name].nunique() <= len(table) / 3]
 
 
-def _refuse_unusable(
-    table: pd.DataFrame, names: list[str], numeric: list[str], keys: Sequence[str] = ()
-) -> None:
+def _refuse_unusable(table: pd.DataFrame, names: list[str], keys: Sequence[str] = ()) -> None:
     if twice := [name for name in names if [*names, *keys].count(name) > 1]:
         raise InputError(f"column {quoted(twice[0])} is chosen twice")
     refuse_faults(table, names)
     for name in names:
         if table[name].isna().all():
             raise InputError(f"column {quoted(name)} has no values")
-        if name in numeric:
-            refuse_text(table[name])
 
 
 def stretch(

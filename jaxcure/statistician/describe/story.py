@@ -105,15 +105,17 @@ class Story:
         length, name = self.axis.rate_unit(self.span)
         return f"{self.size(slope * length)} {name}"
 
+    @property
+    def _is_time(self) -> bool:
+        return isinstance(self.axis, Dates) or getattr(self.axis, "unit", None) == "years"
+
     def when(self, place: float, is_edge: bool = False) -> str:
         """An edge between two dates goes by the later one."""
         is_later = is_edge and isinstance(self.axis, Dates)
         words = self.axis.point(place + is_later * self.step / 2, self.member.data.resolution())
-        is_time = isinstance(self.axis, Dates) or getattr(self.axis, "unit", None) == "years"
-        return words if is_time else f"{self.axis.name} {words}"
+        return words if self._is_time else f"{self.axis.name} {words}"
 
     def at(self, place: float) -> str:
         """With its preposition."""
         is_day = isinstance(self.axis, Dates) and self.member.data.resolution() <= 25
-        is_time = isinstance(self.axis, Dates) or getattr(self.axis, "unit", None) == "years"
-        return f"{'on' if is_day else 'in' if is_time else 'at'} {self.when(place)}"
+        return f"{'on' if is_day else 'in' if self._is_time else 'at'} {self.when(place)}"

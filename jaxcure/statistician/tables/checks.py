@@ -12,7 +12,6 @@ from jaxcure.statistician.criticism.errors import Errors
 from jaxcure.statistician.criticism.result import checks_of, judged
 from jaxcure.statistician.describe.voice import Voice
 from jaxcure.statistician.inputs.axes import Dates
-from jaxcure.statistician.tables.responses import Predictive
 from jaxcure.statistician.tables.responses.classes import Chances
 
 if TYPE_CHECKING:
@@ -33,17 +32,14 @@ def criticise_table(model: "TableModel", significance: float) -> Criticism:
     order = (
         np.arange(len(y)) if sequence is None else np.argsort(data.x[:, sequence], kind="stable")
     )
-    values, steps = ndtri(places.clip(1e-9, 1 - 1e-9)), np.full(len(y), _step(predicted, y))
+    # Finer differences between predictions are made of the errors of the rows left out.
+    step = 0.25 if isinstance(predicted, Chances) else float(np.std(y - means)) or 1.0
+    values, steps = ndtri(places.clip(1e-9, 1 - 1e-9)), np.full(len(y), step)
     left_out = len(model.outlier_rows) * len(y) // len(model.data)
     errors = Errors(data.take(order), values[order], steps, means[order], sequence, left_out)
     if isinstance(predicted, Chances):
         return judged(errors, _of_classes(model, errors, predicted, y), significance)
     return judged(errors, checks_of(errors), significance, np.abs(y - means) / (y.std() or np.inf))
-
-
-def _step(predicted: Predictive, y: np.ndarray) -> float:
-    """Finer differences between predictions are made of the errors of the rows left out."""
-    return 0.25 if isinstance(predicted, Chances) else float(np.std(y - predicted.mean())) or 1.0
 
 
 def _of_classes(

@@ -102,9 +102,7 @@ def start_response(task: Task, outcome: Outcome) -> AnyResponse:
     options: list[AnyResponse] = [_amounts(task, outcome)]
     if outcome.lower == 0 and _has_many_zeros(task) and not task.known.any():
         positive = _amounts(task.where(task.own > 0), outcome)
-        options.append(
-            Hurdle(Classes.start(task.sample, 1.0 * (task.y > 0), task.budget), positive)
-        )
+        options.append(_hurdle(task, positive))
     return _best(options, task)
 
 
@@ -117,10 +115,14 @@ def restart(like: AnyResponse, task: Task) -> AnyResponse:
     if isinstance(like, Hurdle):
         positive = restart(like.positive, task.where(task.own > 0))
         assert isinstance(positive, Amounts | Counts)
-        return Hurdle(Classes.start(task.sample, 1.0 * (task.y > 0), task.budget), positive)
+        return _hurdle(task, positive)
     scale = Scale.of(task.own, like.outcome, like.link, like.scale.unit)
     freedom = like.noise.freedom if like.is_robust else None
     return Amounts.start(task.sample, task.y, task.known, scale, task.budget, freedom)
+
+
+def _hurdle(task: Task, positive: Amounts | Counts) -> Hurdle:
+    return Hurdle(Classes.start(task.sample, 1.0 * (task.y > 0), task.budget), positive)
 
 
 def _counts(task: Task, outcome: Count) -> AnyResponse:
@@ -131,9 +133,7 @@ def _counts(task: Task, outcome: Count) -> AnyResponse:
         positive = Counts.start(
             task.sample.where(task.own > 0), task.y, task.budget, 1, outcome.upper
         )
-        options.append(
-            Hurdle(Classes.start(task.sample, 1.0 * (task.y > 0), task.budget), positive)
-        )
+        options.append(_hurdle(task, positive))
     if counts.dispersion < _POISSON or np.mean(task.own == 0) < _FEW_ZEROS:
         options.append(_amounts(task, outcome))
 
