@@ -1,5 +1,6 @@
 """`cause_all_pairs`: which of a table's columns are linked directly, and which way."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
@@ -157,7 +158,7 @@ def _links(search: Search, found: dict[tuple[int, int], Row]) -> list[Link]:
     for (i, j), row in sorted(found.items(), key=lambda own: own[1]["p_value"]):
         # Sellke's bound on the odds of no link, under a prior of one such link in a hundred tables.
         p_value = max(row["p_value"], 1e-300)
-        against = -np.e * p_value * np.log(p_value) * 100 * len(found)
+        against = -math.e * p_value * np.log(p_value) * 100 * len(found)
         if p_value > 0.01 or against > 1:
             break
         if not joined_up[i, j]:
