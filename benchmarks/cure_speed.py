@@ -4,6 +4,7 @@ With --batch, also time all the Tübingen pairs at the paper's setting, which is
 """
 
 from dataclasses import replace
+from functools import partial
 
 import jax
 import numpy as np
@@ -11,9 +12,9 @@ from numpyro.diagnostics import effective_sample_size
 from threadpoolctl import threadpool_limits
 
 import jaxcure
-from benchmarks import literal_sampler
+from benchmarks import literal_mixing, literal_sampler
 from benchmarks.cause_accuracy import load
-from benchmarks.common import argument_parser, print_table, seconds
+from benchmarks.common import ResultCache, argument_parser, print_table, seconds
 from benchmarks.processes import peak_megabytes
 from jaxcure.causal.cure import PRESETS, Prior, Settings, fit_theta, rescale
 from jaxcure.causal.cure.inverse import Regression, inverse_regressions
@@ -23,9 +24,9 @@ from jaxcure.numerics.cores import core_count
 PAPER = PRESETS["paper"]
 # Low enough to admit the smaller noise level, at which mixing is hardest.
 WIDE_PRIOR = Prior(noise=(0.005, 0.5))
-# The literal sampler's autocorrelation time in sweeps, by noise level, to within 25%. These come
-# from a separate long run on a prototype: measuring them here would take hours.
-LITERAL_AUTOCORRELATION = {0.45: 735, 0.02: 1310}
+NOISE_LEVELS = 0.45, 0.02
+LONG = replace(PAPER, prior=WIDE_PRIOR, sweeps=42_000, burn_in=2_000, draws=800)
+"""Long enough to measure an autocorrelation time of a thousand sweeps."""
 
 
 def problem(level: float, rows: int = 200) -> Regression:
@@ -52,15 +53,37 @@ def one_pair() -> None:
     print_table(["One pair at the paper's setting, s", "Literal, s", "Ratio"], [row])
 
 
-def mixing(level: float) -> list[str]:
-    found, settings = [], replace(PAPER, prior=WIDE_PRIOR)
-    inverse_regressions([problem(level)], replace(settings, sweeps=1000, burn_in=0))  # compiles
-    taken = seconds(lambda: found.extend(inverse_regressions([problem(level)], settings)))
-    kept = (PAPER.sweeps - PAPER.burn_in) * PAPER.repetitions
-    autocorrelation = kept / effective_sample_size(found[0].trace[..., 0])
-    ours = PAPER.sweeps * PAPER.repetitions / taken / autocorrelation
-    literal = 1 / (literal_sweep_seconds(level, WIDE_PRIOR) * LITERAL_AUTOCORRELATION[level])
-    return [str(level), f"{autocorrelation:.0f}", f"{ours:.0f}", f"{ours / literal:,.0f}"]
+def autocorrelation_time(distances: np.ndarray) -> float:
+    return LONG.repetitions * (LONG.sweeps - LONG.burn_in) / float(effective_sample_size(distances))
+
+
+def literal_autocorrelation_time(level: float) -> float:
+    found = literal_mixing.distances(WIDE_PRIOR, *problem(level)[:2], LONG.sweeps, LONG.repetitions)
+    return autocorrelation_time(found[:, LONG.burn_in // literal_mixing.THIN :])
+
+
+def mixing(level: float, cache: ResultCache) -> list[str]:
+    found = []
+    inverse_regressions([problem(level)], replace(LONG, sweeps=3000))  # compiles
+    taken = seconds(lambda: found.extend(inverse_regressions([problem(level)], LONG)))
+    own_time = autocorrelation_time(found[0].trace[..., 0])
+    literal_time = cache.fetch(str(level), lambda: literal_autocorrelation_time(level))
+    ours = LONG.sweeps * LONG.repetitions / taken / own_time
+    literal = 1 / (literal_sweep_seconds(level, WIDE_PRIOR) * literal_time)
+    return [
+        str(level),
+        *(f"{each:,.0f}" for each in (own_time, literal_time, ours, ours / literal)),
+    ]
+
+
+def kernel_costs() -> list[list[str]]:
+    taken = {
+        kernel: seconds(
+            partial(inverse_regressions, [problem(0.45)], Settings(kernel=kernel)), warm_up=True
+        )
+        for kernel in (None, "SE + Matern52", "SE * Matern52", "SE + Lin", "SE * Lin", "SE * Per")
+    }
+    return [[kernel, f"{own / taken[None]:.1f}"] for kernel, own in taken.items() if kernel]
 
 
 def scaling(rows: int) -> list[str]:
@@ -80,8 +103,10 @@ def main() -> None:
     parser.add_argument("--batch", action="store_true")
     options = parser.parse_args()
     one_pair()
-    header = ["Noise", "Autocorrelation time", "Effective samples a second", "Ratio to literal"]
-    print_table(header, [mixing(level) for level in LITERAL_AUTOCORRELATION])
+    header = ["Noise", "Autocorrelation time", "The literal's", "Samples a second", "Ratio"]
+    cache = ResultCache("literal_mixing", options.fresh)
+    print_table(header, [mixing(level, cache) for level in NOISE_LEVELS])
+    print_table(["Kernel", "Cost over the default's"], kernel_costs())
     print_table(["Sweeps", "Peak memory so far, MB"], [memory(n) for n in (1000, 100_000)])
     print_table(["N", "ns a point and sweep"], [scaling(n) for n in (200, 1000, 10_000)])
     if options.batch:

@@ -72,10 +72,10 @@ def test_draws_agree_with_the_exact_posterior_and_not_with_a_wrong_one(kernel):
         "log_latent_prior": jax.numpy.log,
     }
     model = gp.GPLVM.of(kernel, noise=(0.1, 0.5), size=32, **priors)
-    found = gp.draw_chains(model, Y, 4000, chains=1, burn_in=100, thin=1)
+    found = gp.draw_chains(model, Y, 8000, chains=1, burn_in=100, thin=1)
     batches = (
         summaries(found.x[0], [each[0] for each in found.parameters.values()])
-        .reshape(-1, 40, 100)
+        .reshape(-1, 40, 200)
         .mean(axis=2)
     )
 
@@ -132,3 +132,11 @@ def test_cure_takes_a_kernel():
 def test_refusals(kernel, options, message):
     with pytest.raises(InputError, match=message):
         gp.GPLVM.of(kernel, **options)
+
+
+def test_chains_pass_often_between_a_rising_curve_and_a_folded_one():
+    rng = np.random.default_rng(0)
+    y = rng.random(200) ** 2 + 0.1 * rng.normal(size=200)
+    draws = gp.draw_chains(gp.GPLVM.of("SE"), y, 1000, chains=1, burn_in=0, thin=4).x[0]
+    is_folded = np.abs(np.corrcoef(draws, y)[-1, :-1]) < 0.5
+    assert np.count_nonzero(np.diff(is_folded)) >= 10

@@ -23,6 +23,10 @@ class Curves(Protocol):
         """Of the kernel's free parameters."""
 
     @property
+    def lengths(self) -> tuple[bool, ...]:
+        """Which of them are distances along x."""
+
+    @property
     def bounds(self) -> np.ndarray:
         """(2, parameters)."""
 

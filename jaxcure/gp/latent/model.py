@@ -5,6 +5,7 @@ Given the curves f, the latent inputs are independent, so all N of them move in 
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import jax
@@ -15,12 +16,14 @@ from jax import Array
 from jaxcure.errors import InputError
 from jaxcure.gp.inference.basis import Weights
 from jaxcure.gp.latent.curves import Curves, Moments
+from jaxcure.gp.latent.moves import Proposal, fold, warp
 from jaxcure.gp.latent.splines import Bounds, Splines
 from jaxcure.kernels import Kernel, Role, parse
 from jaxcure.mcmc import slice_independent, slice_joint
 from jaxcure.numerics.linalg import solve_lower
 
-_WARP_REACH = 6.0
+_SLICE_SHARE = 0.3
+"""Of a parameter's range, where a slice starts under a larger kernel, whose trials are dear."""
 
 
 class Latent(NamedTuple):
@@ -115,25 +118,21 @@ class GPLVM:
         )
 
     def step(self, key: Array, state: Latent, y: Array, mask: Array | None = None) -> Latent:
-        """Update the kernel, warp x, then sweep. y may have columns; `mask` is 0 for padding."""
-        keys, mask = (
-            jax.random.split(key, 2 + self.sweeps),
-            jnp.ones(len(y)) if mask is None else mask,
-        )
-        theta, data = jnp.stack(state.theta), self.curves.moments(state.x, y, mask)
+        """Update the kernel, move x, then sweep. y may have columns; `mask` is 0 for padding."""
+        keys = jax.random.split(key, 2 + self.sweeps)
+        mask = jnp.ones(len(y)) if mask is None else mask
+        x, theta = jnp.asarray(state.x), jnp.stack(state.theta)
+        data = self.curves.moments(x, y, mask)
         theta = self.update_kernel(keys[0], theta, data)
-        factor = self.curves.factor(theta[:-1])
-        x = self.update_warp(keys[1], state.x, factor, theta[-1], data, y, mask)
+        x, theta, factor = self.rearrange(keys[1], x, theta, data, y, mask)
 
         def sweep(carried: tuple[Array, Array], key: Array) -> tuple[tuple[Array, Array], None]:
             (x, theta), (curve_key, noise_key, input_key) = carried, jax.random.split(key, 3)
             data = self.curves.moments(x, y, mask)
             coefficients = self.draw_curves(curve_key, factor, theta[-1], data)
             noise = self.update_noise(noise_key, theta, coefficients, data)
-            return (
-                self.update_inputs(input_key, x, coefficients, noise, y),
-                theta.at[-1].set(noise),
-            ), None
+            x = self.update_inputs(input_key, x, coefficients, noise, y)
+            return (x, theta.at[-1].set(noise)), None
 
         x, theta = jax.lax.scan(sweep, (x, theta), keys[2:])[0]
         return Latent(x, jax.tree.unflatten(jax.tree.structure(state.theta), list(theta)))
@@ -144,9 +143,10 @@ class GPLVM:
         if not count:
             return theta
         if count > 2:
-            key, choice = jax.random.split(key)
-            moves = jax.random.permutation(choice, count) < 2
-            lower, upper = (jnp.where(moves, each, theta[:-1]) for each in (lower, upper))
+            key, choice, place = jax.random.split(key, 3)
+            width = (jax.random.permutation(choice, count) < 2) * (upper - lower) * _SLICE_SHARE
+            start = theta[:-1] - width * jax.random.uniform(place, (count,))
+            lower, upper = jnp.maximum(lower, start), jnp.minimum(upper, start + width)
 
         def log_density(parameters: Array) -> Array:
             found = self.log_likelihood(self.curves.factor(parameters), theta[-1], data)
@@ -154,26 +154,36 @@ class GPLVM:
 
         return theta.at[:-1].set(slice_joint(key, log_density, theta[:-1], lower, upper)[0])
 
-    def update_warp(
-        self,
-        key: Array,
-        x: Array,
-        factor: Array,
-        noise: Array,
-        data: Moments,
-        y: Array,
-        mask: Array,
-    ) -> Array:
-        """A Metropolis move of all inputs at once, with f integrated out so that it follows them.
+    def rearrange(
+        self, key: Array, x: Array, theta: Array, data: Moments, y: Array, mask: Array
+    ) -> tuple[Array, Array, Array]:
+        """Metropolis moves of all inputs at once: x, θ and the factor after a warp and a fold.
 
-        Without it, x and f pin each other down, and at low noise the chain barely moves.
+        f is integrated out, so that it follows. Otherwise x and f pin each other down.
         """
-        pivot, size, threshold = jax.random.uniform(key, (3,), x.dtype)
-        moved, slopes = warp(x, pivot, jnp.exp(_WARP_REACH * (2 * size - 1) / jnp.sqrt(data.rows)))
-        gain = self.log_likelihood(factor, noise, self.curves.moments(moved, y, mask))
-        gain -= self.log_likelihood(factor, noise, data)
-        gain += (jnp.log(slopes) + self.log_latent_prior(moved) - self.log_latent_prior(x)) @ mask
-        return jnp.where(jnp.log(threshold) < gain, moved, x)
+        (lower, upper), is_length = self.bounds, np.array([*self.curves.lengths, False])
+
+        def score(x: Array, theta: Array, factor: Array, data: Moments) -> Array:
+            priors = self._log_prior(theta) + jnp.sum(mask * self.log_latent_prior(x))
+            return self.log_likelihood(factor, theta[-1], data) + priors
+
+        def attempt(current: tuple, move: Proposal, threshold: Array, stretches: bool) -> tuple:
+            _, theta, factor, level = current
+            if stretches:
+                theta = jnp.where(is_length, move.stretch * theta, theta)
+                factor = self.curves.factor(theta.clip(lower, upper)[:-1])
+            found = score(move.x, theta, factor, self.curves.moments(move.x, y, mask))
+            gain = found - level + move.log_slopes @ mask + is_length.sum() * jnp.log(move.stretch)
+            accepted = (jnp.log(threshold) < gain) & ((lower <= theta) & (theta <= upper)).all()
+            return jax.tree.map(
+                partial(jnp.where, accepted), (move.x, theta, factor, found), current
+            )
+
+        warp_key, fold_key, test_key = jax.random.split(key, 3)
+        factor, thresholds = self.curves.factor(theta[:-1]), jax.random.uniform(test_key, (2,))
+        current = x, theta, factor, score(x, theta, factor, data)
+        current = attempt(current, warp(warp_key, x, data.rows), thresholds[0], stretches=False)
+        return attempt(current, fold(fold_key, current[0]), thresholds[1], stretches=True)[:3]
 
     def draw_curves(self, key: Array, factor: Array, noise: Array, data: Moments) -> Array:
         """The coefficients of f given x and θ."""
@@ -212,13 +222,3 @@ class GPLVM:
 
     def _log_prior(self, theta: Array) -> Any:
         return self.log_prior(dict(zip(self.names, theta, strict=True)))
-
-
-def warp(x: Array, pivot: Array, stretch: Array) -> tuple[Array, Array]:
-    """Stretch [0, 1] about `pivot`, keeping its ends. Also returns the derivative.
-
-    Each side is a Möbius map, so 1 / stretch undoes it, which makes the move reversible.
-    """
-    end = jnp.where(x < pivot, 0, 1)
-    damping = 1 + (stretch - 1) * (x - pivot) / (end - pivot)
-    return pivot + stretch * (x - pivot) / damping, stretch / damping**2

@@ -23,6 +23,7 @@ class Polynomials:
     scale: tuple[float, float]
 
     names = "lengthscale", "scale"
+    lengths = True, False
     mismatch = 0.0
 
     @property

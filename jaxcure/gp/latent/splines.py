@@ -1,4 +1,4 @@
-"""Curves from any kernel: cubic splines through their values at even knots."""
+"""Curves from any kernel: cubic splines through their values at even steps."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ USUAL_BOUNDS: dict[Role, Bounds] = {
     Role.WIDTH: (0.2, 0.8),
     Role.STEEPNESS: (3.0, 15.0),
 }
-_SIZES = 16, 24, 32, 48, 64
+_SIZES = 12, 16, 20, 24, 28, 32, 36, 40, 48, 64
 _CLOSE_ENOUGH = 0.01
 _JITTER = 1e-9
 _TRIED = 12
@@ -80,6 +80,10 @@ class Splines:
         return tuple(name for name, each in both if not each.frozen)
 
     @property
+    def lengths(self) -> tuple[bool, ...]:
+        return tuple(p.role is Role.LENGTH for p in self.kernel.parameters() if not p.frozen)
+
+    @property
     def bounds(self) -> np.ndarray:
         return np.reshape(self.limits, (-1, 2)).T
 
@@ -95,14 +99,18 @@ class Splines:
         return (np.arange(self.size) - 1) / (self.size - 3)
 
     @cached_property
+    def _nodes(self) -> np.ndarray:
+        """Where the spline equals the process: at the inner knots, and once more near each end."""
+        near = 0.4 * self._knots[2]
+        return np.sort(np.r_[self._knots[1:-1], near, 1 - near])
+
+    @cached_property
     def _interpolation(self) -> np.ndarray:
-        """From values at the knots to coefficients. An end has its neighbour's curvature."""
-        values = (4 * np.eye(self.size) + np.eye(self.size, k=1) + np.eye(self.size, k=-1)) / 6
-        values[0, :3] = values[-1, :-4:-1] = np.array([7, -2, 1]) / 6
-        return np.linalg.inv(values)
+        """From values at the nodes to coefficients."""
+        return np.linalg.inv(self.basis(self._nodes).T)  # type: ignore[arg-type]
 
     def factor(self, parameters: Array) -> Array:
-        gram = jnp.asarray(self.kernel_at(parameters).gram(self._knots))
+        gram = jnp.asarray(self.kernel_at(parameters).gram(self._nodes))
         return self._interpolation @ cholesky(gram + _JITTER * gram.trace() * np.eye(self.size))
 
     def basis(self, x: Array) -> Array:
@@ -134,7 +142,7 @@ class Splines:
             kernel = OnHost(self.kernel_at(parameters.tolist()))
             exact = kernel.gram(x)
             errors.append(
-                np.abs(weights @ kernel.gram(self._knots) @ weights.T - exact).max() / exact.max()
+                np.abs(weights @ kernel.gram(self._nodes) @ weights.T - exact).max() / exact.max()
             )
         return float(max(errors))
 
