@@ -1,7 +1,7 @@
 """The marginal likelihood of a zero-mean Gaussian process."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -37,18 +37,28 @@ def row_nll(spread: Any, whitened: Any) -> Any:
     return spread.__array_namespace__().log(spread) + (whitened**2 + math.log(2 * math.pi)) / 2
 
 
-def nll_and_gradient(factor: Matrix, y: Vector, scored: Vector) -> tuple[Array, Matrix]:
-    """−log p(scored rows | the rows before them), and its gradient in the covariance.
+class Sensitivity(NamedTuple):
+    """How the evidence of the scored rows, given those before them, depends on the covariance K."""
 
-    `scored` is 0 for leading rows that are only conditioned on, then 1. With every row scored,
-    the gradient is (K⁻¹ − ααᵀ)/2.
-    """
+    value: Array
+    """Its negative logarithm."""
+    gradient: Matrix
+    """Of `value` in K. With every row scored, it is (K⁻¹ − ααᵀ)/2."""
+    whitener: Matrix
+    """The scored rows of L⁻¹."""
+    probe: Vector
+    """|whitener · dK · probe|² / 2 is the average information along dK."""
+
+
+def sensitivity(factor: Matrix, y: Vector, scored: Vector) -> Sensitivity:
+    """`scored` is 0 for leading rows that are only conditioned on, then 1."""
     inverse = invert_lower(factor)
-    whitened = matmul(inverse, y)
+    whitened, whitener = matmul(inverse, y), scored[:, None] * inverse
     alpha, given = matmul(whitened, inverse), matmul(whitened * (1 - scored), inverse)
-    precision = gram_of_lower(scored[:, None] * inverse)
-    gradient = (precision - jnp.outer(alpha, alpha) + jnp.outer(given, given)) / 2
-    return jnp.sum(scored * row_nll(factor.diagonal(), whitened)), gradient
+    gradient = (gram_of_lower(whitener) - jnp.outer(alpha, alpha) + jnp.outer(given, given)) / 2
+    value = jnp.sum(scored * row_nll(factor.diagonal(), whitened))
+    # A covariance between a given row and a scored one stands twice in K.
+    return Sensitivity(value, gradient, whitener, alpha + (math.sqrt(2) - 1) * given)
 
 
 @jax.custom_jvp
@@ -61,7 +71,5 @@ def _nll(matrix: Matrix, y: Vector) -> Array:
 def _nll_tangent(primals: tuple[Matrix, Vector], tangents: tuple[Matrix, Vector]) -> Any:
     """The closed form is several times cheaper than differentiating the factorisation."""
     (matrix, y), (matrix_dot, y_dot) = primals, tangents
-    factor = jnp.linalg.cholesky(matrix)
-    value, gradient = nll_and_gradient(factor, y, jnp.ones_like(y))
-    alpha = solve_lower(factor, solve_lower(factor, y), transpose=True)
+    value, gradient, _, alpha = sensitivity(jnp.linalg.cholesky(matrix), y, jnp.ones_like(y))
     return value, jnp.sum(gradient * matrix_dot) + jnp.sum(alpha * y_dot)

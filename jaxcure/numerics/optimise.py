@@ -1,4 +1,4 @@
-"""Box-bounded L-BFGS that spends exactly one evaluation a step and can be resumed.
+"""Box-bounded descent that spends exactly one evaluation a step and can be resumed.
 
 Optax supplies the search direction. Its own line searches nest loops, which compile the objective
 several times and make a `vmap` batch wait for its slowest member; here a rejected trial is just
@@ -13,13 +13,25 @@ import jax.numpy as jnp
 import optax
 from jaxtyping import Array, ArrayLike, Float
 
-Vector = Float[Array, "p"]
-ValueAndGrad = Callable[[Vector], tuple[Array, Vector]]
+from jaxcure.numerics.newton import scale_by_curvature
 
-_LBFGS = optax.scale_by_lbfgs(memory_size=12)
-_LONGEST_MOVE = 2.0
+Vector = Float[Array, "p"]
+Objective = Callable[[Vector], tuple[Array, ...]]
+"""The value and the gradient; and for Newton's method, the curvature."""
+
 _SUFFICIENT_DECREASE = 1e-4
 _PATIENCE = 3
+
+
+class Method(NamedTuple):
+    direction: optax.GradientTransformation
+    longest_move: float
+    longest_stride: float
+    """As a multiple of the direction, after a step that fell short."""
+
+
+LBFGS = Method(optax.scale_by_lbfgs(memory_size=12), 2.0, 1.0)
+NEWTON = Method(scale_by_curvature(reach=3.0, ridge=0.02), 4.0, 1.7)
 
 
 class Descent(NamedTuple):
@@ -37,35 +49,50 @@ class Descent(NamedTuple):
     def converged(self) -> Array:
         return self.stalls >= _PATIENCE
 
+    @property
+    def promise(self) -> Array:
+        """What the next step would gain, were the objective quadratic."""
+        share = self.step_size.clip(max=1)
+        return -(self.gradient @ self.direction) * share * (1 - share / 2)
 
-def start_descent(position: Vector) -> Descent:
+
+def start_descent(position: Vector, method: Method = LBFGS) -> Descent:
     """The state before the first evaluation."""
     zero = jnp.zeros_like(position)
     infinite, one = jnp.array(jnp.inf, zero.dtype), jnp.ones((), zero.dtype)
-    return Descent(position, infinite, zero, zero, one, jnp.int32(0), _LBFGS.init(position))
+    memory = method.direction.init(position)
+    return Descent(position, infinite, zero, zero, one, jnp.int32(0), memory)
 
 
 def descend(
-    value_and_grad: ValueAndGrad,
+    objective: Objective,
     state: Descent,
     evaluations: ArrayLike,
     lower: ArrayLike = -jnp.inf,
     upper: ArrayLike = jnp.inf,
     tolerance: ArrayLike = 1e-4,
+    method: Method = LBFGS,
 ) -> Descent:
     """Continue for at most `evaluations`, or until successive gains are below `tolerance`."""
 
-    def accept(state: Descent, trial: Vector, value: Array, gradient: Vector) -> Descent:
-        blocked = ((trial <= lower) & (gradient > 0)) | ((trial >= upper) & (gradient < 0))
-        gradient = jnp.where(blocked, 0, gradient)
-        uphill, memory = _LBFGS.update(gradient, state.memory, trial)
-        uphill = jnp.where(blocked, 0, jnp.asarray(uphill))
-        # Negative curvature spoils the estimate: forget it and follow the gradient.
-        usable = uphill @ gradient > 0
-        fresh = _LBFGS.update(gradient, _LBFGS.init(trial), trial)
-        uphill, memory = optax.tree.where(usable, (uphill, memory), fresh)
-        step_size = jnp.minimum(1, _LONGEST_MOVE / jnp.abs(uphill).max())
+    init, update = optax.with_extra_args_support(method.direction)
+
+    def accept(state: Descent, trial: Vector, value: Array, gradient: Any, *bends: Any) -> Descent:
+        free = ((trial > lower) | (gradient <= 0)) & ((trial < upper) | (gradient >= 0))
+        gradient = jnp.where(free, gradient, 0)
+        extra = {"curvature": each * jnp.outer(free, free) for each in bends}
+        uphill, memory = update(gradient, state.memory, trial, **extra)
+        uphill = jnp.where(free, jnp.asarray(uphill), 0)
         stalls = jnp.where(state.value - value < tolerance, state.stalls + 1, 0)
+        if bends:  # it knows how little is left, without having to try
+            stalls = jnp.where(uphill @ gradient > 2 * tolerance, stalls, _PATIENCE)
+        else:  # negative curvature spoils the estimate: forget it and follow the gradient
+            fresh = update(gradient, init(trial), trial)
+            uphill, memory = optax.tree.where(uphill @ gradient > 0, (uphill, memory), fresh)
+        moved = trial - state.position
+        slope_left = jnp.nan_to_num((gradient @ moved) / (state.gradient @ moved))
+        stride = (state.step_size / jnp.maximum(1 - slope_left, 0.1)).clip(1, method.longest_stride)
+        step_size = jnp.minimum(stride, method.longest_move / jnp.abs(uphill).max())
         return Descent(trial, value, gradient, -uphill, step_size, stalls, memory)
 
     def retreat(state: Descent, value: Array, slope: Array) -> Descent:
@@ -79,13 +106,13 @@ def descend(
     def step(carry: tuple[Array, Descent]) -> tuple[Array, Descent]:
         spent, state = carry
         trial = jnp.clip(state.position + state.step_size * state.direction, lower, upper)
-        value, gradient = value_and_grad(trial)
+        value, gradient, *bends = objective(trial)
         slope = jnp.minimum(state.gradient @ (trial - state.position), 0)
         better = value <= state.value + _SUFFICIENT_DECREASE * slope
         better &= jnp.isfinite(value) & jnp.isfinite(gradient).all()
         return spent + 1, jax.lax.cond(
             better,
-            lambda: accept(state, trial, value, gradient),
+            lambda: accept(state, trial, value, gradient, *bends),
             lambda: retreat(state, value, slope),
         )
 

@@ -3,7 +3,9 @@
 EXACT_ROWS = 3000
 """Up to here, a fitted model's evidence and posterior are exact. Beyond, a search is shorter."""
 EXACT_FIT_ROWS = 1280
-"""Up to here, a search fits its finalists to all rows at once."""
+"""Up to here, a kernel is fitted to all of a table's rows at once, and can be sampled."""
+EXACT_SERIES_ROWS = 768
+"""Up to here, a search of a series fits its finalists to all rows at once."""
 EXACT_SCREEN_ROWS = 256
 """Up to here, it does so for every candidate."""
 SAMPLE_ROWS = 2000

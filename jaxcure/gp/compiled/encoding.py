@@ -5,13 +5,13 @@ Terms with the same envelope and dense factors share a group and are added up on
 which is far cheaper than on the matrix.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Bool, Int
 
 from jaxcure.gp.compiled.blocks import Blocks
 from jaxcure.kernels.algebra import term_count, terms
@@ -24,6 +24,7 @@ MAX_TERMS = 48
 MAX_GROUPS = 24
 MAX_FACTORS_IN_TERM = 20
 MAX_ATOM_PARAMETERS = 6
+MAX_USES = 512
 
 ONE = MAX_PARAMETERS
 """The slot of a constant 1, which follows the parameters."""
@@ -59,6 +60,9 @@ class Products(NamedTuple):
     length: Int[np.ndarray, "products"]
     group: Int[np.ndarray, "products"]
     size: Int[np.ndarray, ""]
+    uses: Int[np.ndarray, "uses 3"]
+    """Wherever a varied parameter stands: its slot, the product, and the position in that."""
+    use_count: Int[np.ndarray, ""]
 
 
 class Program(NamedTuple):
@@ -68,6 +72,8 @@ class Program(NamedTuple):
     """This and the rest have one product a group."""
     dense: Products
     radial: Products
+    is_white: Bool[np.ndarray, "groups"]
+    """Whether a group is noise under an envelope, whose matrix is diagonal."""
 
 
 class TooComplexError(Exception):
@@ -87,14 +93,14 @@ def route_kinds(atoms: Iterable[type[Atom]], blocks: Blocks) -> Kinds:
     return tuple(map(tuple, routes))
 
 
-def encode(kernel: Kernel, kinds: Kinds) -> Program:
-    """The program whose parameter vector is the kernel's pytree leaves."""
+def encode(kernel: Kernel, kinds: Kinds, varied: Container[int] = range(ONE)) -> Program:
+    """The program whose parameter vector is the kernel's pytree leaves. `varied` holds slots."""
     leaves, structure = jax.tree.flatten(kernel)
     if len(leaves) > MAX_PARAMETERS or term_count(kernel) > MAX_TERMS:
         raise TooComplexError
     route_of = {kind: (route, i) for route in Route for i, kind in enumerate(kinds[route])}
     factors: tuple[dict[tuple[int, ...], int], ...] = tuple({} for _ in Route)
-    groups: dict[tuple[tuple[int, ...], ...], int] = {}
+    groups: dict[tuple[Any, ...], int] = {}
     profiles = []
     # With its slot numbers for values, expanding the kernel shows which parameters are shared.
     for term in terms(jax.tree.unflatten(structure, range(len(leaves)))):
@@ -104,25 +110,38 @@ def encode(kernel: Kernel, kinds: Kinds) -> Program:
             slots = [slot if isinstance(slot, int) else ONE for slot in jax.tree.leaves(atom)]
             known = factors[route]
             members[route].append(known.setdefault((kind, atom.column, *slots), len(known)))
-        key = tuple(map(tuple, members[1:]))
+        is_white = any(type(atom) is WN for atom in term) and not any(members[Route.PAIRS :])
+        key = *map(tuple, members[1:]), is_white
         profiles.append((members[Route.LAGS], groups.setdefault(key, len(groups))))
-    return Program(
-        _products(list(factors[Route.LAGS]), profiles, MAX_TERMS),
-        *(
-            _products(list(known), [(key[i], group) for key, group in groups.items()], MAX_GROUPS)
-            for i, known in enumerate(factors[1:])
-        ),
+    envelopes, dense, radial = (
+        _products(list(known), [(key[i], g) for key, g in groups.items()], MAX_GROUPS, varied)
+        for i, known in enumerate(factors[1:])
     )
+    whites = np.zeros(MAX_GROUPS, bool)
+    whites[: len(groups)] = [key[-1] for key in groups]
+    on_lags = _products(list(factors[Route.LAGS]), profiles, MAX_TERMS, varied)
+    return Program(on_lags, envelopes, dense, radial, whites)
 
 
 def _products(
-    factors: list[tuple[int, ...]], products: Sequence[tuple[Sequence[int], int]], capacity: int
+    factors: list[tuple[int, ...]],
+    products: Sequence[tuple[Sequence[int], int]],
+    capacity: int,
+    varied: Container[int],
 ) -> Products:
     table = _padded(factors, MAX_FACTORS, 2 + MAX_ATOM_PARAMETERS, ONE)
     members = _padded([members for members, _ in products], capacity, MAX_FACTORS_IN_TERM, 0)
     length, group = _padded([(len(m), group) for m, group in products], capacity, 2, 0).T
     described = Factors(table[:, 0], table[:, 1], table[:, 2:], np.array(len(factors), np.int32))
-    return Products(described, members, length, group, np.array(len(products), np.int32))
+    uses = [
+        (slot, row, position)
+        for row, (own, _) in enumerate(products)
+        for position, factor in enumerate(own)
+        for slot in dict.fromkeys(factors[factor][2:])
+        if slot in varied
+    ]
+    size, count = np.array(len(products), np.int32), np.array(len(uses), np.int32)
+    return Products(described, members, length, group, size, _padded(uses, MAX_USES, 3, 0), count)
 
 
 def _padded(rows: Sequence[Sequence[int]], height: int, width: int, fill: int) -> np.ndarray:

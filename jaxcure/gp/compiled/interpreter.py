@@ -1,5 +1,6 @@
-"""The negative log evidence of an encoded kernel, and its gradient."""
+"""The negative log evidence of an encoded kernel, with its gradient and curvature."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,10 +10,10 @@ from jax.lax import fori_loop
 from jaxtyping import Array, Float
 
 from jaxcure.gp.compiled.blocks import Blocks
-from jaxcure.gp.compiled.encoding import Kinds, Program, Route
-from jaxcure.gp.compiled.products import Evaluator, add_row, multiply, tabulate
-from jaxcure.gp.compiled.radial import radial_matrix, radial_table
-from jaxcure.gp.evidence import nll_and_gradient
+from jaxcure.gp.compiled.encoding import Kinds, Products, Program, Route
+from jaxcure.gp.compiled.products import Evaluator, multiply, product_slope, tabulate
+from jaxcure.gp.compiled.radial import radial_exponent, radial_table
+from jaxcure.gp.evidence import Sensitivity, sensitivity
 from jaxcure.kernels.base import Atom, Separable
 from jaxcure.numerics.linalg import cholesky, matmul
 
@@ -21,109 +22,166 @@ _SMALLEST_PIVOT = 1e-13
 _UNCHECKED: dict[str, Any] = {"mode": "promise_in_bounds", "wrap_negative_indices": False}
 
 
-class _Tables(NamedTuple):
-    """What each group's matrix is built from; or, alike in shape, the gradient in it."""
+class Slope(NamedTuple):
+    """A derivative of each block's covariance: the symmetric part of core(block) · left rightᵀ."""
 
-    profiles: Float[Array, "groups lags"]
-    envelopes: Float[Array, "groups blocks rows"]
-    radial: Float[Array, "groups coefficients"]
-    values: Float[Array, "parameters"]
-
-
-def nll(kinds: Kinds, program: Program, blocks: Blocks, values: Array) -> tuple[Array, Array]:
-    """−log p(y) and its gradient in `values`. NaN where the covariance is numerically singular."""
-    values = jnp.append(values, 1.0)
-    on_lags = Evaluator(
-        kinds[Route.LAGS], program.profiles.factors, values, partial(_on_lags, blocks.lags)
-    )
-    on_points = Evaluator(
-        kinds[Route.POINTS], program.envelopes.factors, values, partial(_on_points, blocks.x)
-    )
-    profiles, pull_profiles = tabulate(program.profiles, on_lags, blocks.lags.shape)
-    envelopes, pull_envelopes = tabulate(program.envelopes, on_points, blocks.y.shape)
-    radial, pull_radial = jax.vjp(
-        partial(radial_table, kinds[Route.RADIAL], program.radial, blocks.x.shape[-1]), values
-    )
-    tables = _Tables(profiles, envelopes, radial, values)
-
-    def add_block(number: Any, totals: tuple[Array, _Tables]) -> tuple[Array, _Tables]:
-        value, bars = _Block(kinds, program, blocks, number, tables).nll(totals[1])
-        return totals[0] + value, bars
-
-    zeros = jax.tree.map(jnp.zeros_like, (values[0], tables))
-    is_whole = len(blocks.y) == 1
-    value, bars = add_block(0, zeros) if is_whole else fori_loop(0, blocks.used, add_block, zeros)
-    gradient = bars.values + (pull_radial(bars.radial)[0] if kinds[Route.RADIAL] else 0)
-    return value, pull_envelopes(bars.envelopes, pull_profiles(bars.profiles, gradient))[:-1]
+    core: Callable[[Any], Float[Array, "n n"]]
+    left: Float[Array, "blocks n"]
+    right: Float[Array, "blocks n"]
+    variance: Any = 0.0
+    """Of a white group, whose core is this times the identity."""
 
 
-class _Block:
-    """The covariance of one block of rows, and the way back from it to the tables."""
+class Fit(NamedTuple):
+    value: Array
+    """−log p(y). NaN where the covariance is numerically singular."""
+    gradient: Float[Array, "p"]
+    information: Float[Array, "p p"]
+    """The average information (Gilmour et al. 1995), whose expectation is Fisher's."""
 
-    def __init__(
-        self, kinds: Kinds, program: Program, blocks: Blocks, number: Any, tables: _Tables
-    ) -> None:
-        self.kinds, self.program, self.blocks = kinds, program, blocks
-        self.number, self.tables, self.x = number, tables, blocks.x[number]
-        self.on_pairs = Evaluator(
-            kinds[Route.PAIRS], program.dense.factors, tables.values, partial(_on_pairs, self.x)
-        )
 
-    def nll(self, bars: _Tables) -> tuple[Array, _Tables]:
-        groups, blocks, number = self.program.envelopes.size, self.blocks, self.number
-        matrix = fori_loop(0, groups, self._add_group, jnp.diag(blocks.noise_variance[number]))
+def nll(kinds: Kinds, program: Program, blocks: Blocks, values: Array) -> Fit:
+    """Derivatives are in the parameters that the program was encoded to vary, and else zero."""
+    covariance = _Covariance(kinds, program, blocks, values)
+    count, rows = blocks.y.shape
+
+    def over_blocks(step: Callable[[Any, Any], Any], start: Any) -> Any:
+        return step(0, start) if count == 1 else fori_loop(0, blocks.used, step, start)
+
+    def factorise(block: Any, found: Sensitivity) -> Sensitivity:
+        matrix = covariance.matrix(block)
         factor = cholesky(matrix)
-        value, matrix_bar = nll_and_gradient(factor, blocks.y[number], blocks.scored[number])
-        trusted = jnp.all(jnp.diag(factor) ** 2 > _SMALLEST_PIVOT * jnp.diag(matrix))
-        bars = fori_loop(0, groups, partial(self._pull_group, matrix_bar), bars)
-        return jnp.where(trusted, value, jnp.nan), bars
+        own = sensitivity(factor, blocks.y[block], blocks.scored[block])
+        trusted = jnp.all(factor.diagonal() ** 2 > _SMALLEST_PIVOT * matrix.diagonal())
+        own = own._replace(value=jnp.where(trusted, own.value, jnp.nan))
+        return jax.tree.map(lambda each, one: each.at[block].set(one), found, own)
 
-    def _add_group(self, group: Array, matrix: Array) -> Array:
-        envelope = self._envelope(group)
-        product = self._spread(self.tables.profiles[group]) * self._radial(
-            self.tables.radial[group]
+    shapes = (), (rows, rows), (rows, rows), (rows,)
+    found = over_blocks(factorise, Sensitivity(*(jnp.zeros((count, *own)) for own in shapes)))
+
+    diagonal = jnp.diagonal(found.gradient, axis1=1, axis2=2)
+
+    def add_use(products: Products, slope_of: Callable, number: Array, totals: tuple) -> tuple:
+        use = products.uses[number]
+        slot, group = use[0], products.group[use[1]]
+        slope, is_white = slope_of(use, group), program.is_white[group]
+
+        def add_block(block: Any, own: tuple[Array, Array]) -> tuple[Array, Array]:
+            left, right, probe = (_row(each, block) for each in (*slope[1:3], found.probe))
+            core = slope.core(block)
+            shift = (left * matmul(core, right * probe) + right * matmul(core, left * probe)) / 2
+            trace = left @ matmul(core * _row(found.gradient, block), right)
+            return own[0] + trace, jax.lax.dynamic_update_index_in_dim(own[1], shift, block, 0)
+
+        white = is_white * slope.variance * slope.left * slope.right
+        start = jnp.sum(white * diagonal), white * found.probe
+        trace, shift = fori_loop(0, blocks.used * ~is_white, add_block, start)
+        return totals[0].at[slot].add(trace), totals[1].at[slot].add(shift)
+
+    totals = jnp.zeros_like(values), jnp.zeros((len(values), count, rows))
+    for own, products, slope_of in zip(kinds, program, covariance.slopes, strict=False):
+        if own:
+            totals = fori_loop(0, products.use_count, partial(add_use, products, slope_of), totals)
+    gradient, shifts = totals
+
+    def add_information(block: Any, total: Array) -> Array:
+        whitened = matmul(shifts[:, block], found.whitener[block].T)
+        return total + matmul(whitened, whitened.T) / 2
+
+    information = over_blocks(add_information, jnp.zeros((len(values),) * 2))
+    return Fit(found.value.sum(), gradient, information)
+
+
+class _Covariance:
+    """A kernel's matrix on each block of rows, and its derivatives."""
+
+    def __init__(self, kinds: Kinds, program: Program, blocks: Blocks, values: Array) -> None:
+        self.kinds, self.program, self.blocks = kinds, program, blocks
+        self.values = values = jnp.append(values, 1.0)
+        on_lags = Evaluator(
+            kinds[Route.LAGS], program.profiles.factors, values, partial(_on_lags, blocks.lags)
         )
-        return matrix + self._times_dense(group, product * jnp.outer(envelope, envelope))
+        on_points = Evaluator(
+            kinds[Route.POINTS], program.envelopes.factors, values, partial(_on_points, blocks.x)
+        )
+        self.profiles, self._of_profile = tabulate(program.profiles, on_lags, blocks.lags.shape)
+        envelopes, self._of_envelope = tabulate(program.envelopes, on_points, blocks.y.shape)
+        self.envelopes = envelopes * blocks.present
+        whites = program.is_white * self.profiles[:, 0]
+        self.noise = blocks.noise_variance + jnp.tensordot(whites, self.envelopes**2, 1)
+        self._radial_table = partial(
+            radial_table, kinds[Route.RADIAL], program.radial, blocks.x.shape[-1]
+        )
+        self.radial = self._radial_table(values)
+        self.slopes = self._by_profile, self._by_envelope, self._by_dense, self._by_radial
+        """For each route, from a use of a parameter and its group to its `Slope`."""
 
-    def _pull_group(self, matrix_bar: Array, group: Array, bars: _Tables) -> _Tables:
-        profile, pull_profile = jax.vjp(self._spread, self.tables.profiles[group])
-        radial, pull_radial = jax.vjp(self._radial, self.tables.radial[group])
-        envelope, dense = self._envelope(group), self.program.dense
-        outer, weighted = jnp.outer(envelope, envelope), self._times_dense(group, matrix_bar)
+    def matrix(self, block: Any) -> Array:
+        is_white = self.program.is_white
+        coloured = jnp.argsort(is_white, stable=True)
 
-        def pull_dense(i: Array, gradient: Array) -> Array:
-            others = self._times_dense(group, matrix_bar * profile * radial * outer, skip=i)
-            return self.on_pairs.pull(dense.members[group, i], others, gradient)
+        def add_group(i: Array, total: Array) -> Array:
+            envelope = _row(self.envelopes[coloured[i]], block)
+            return total + self._core(block, coloured[i]) * jnp.outer(envelope, envelope)
 
-        envelope_bar = 2 * matmul(weighted * profile * radial, envelope)
-        return _Tables(
-            add_row(bars.profiles, group, *pull_profile(weighted * outer * radial)),
-            bars.envelopes.at[group, self.number].set(
-                envelope_bar * self.blocks.present[self.number]
-            ),
-            add_row(bars.radial, group, *pull_radial(weighted * outer * profile)),
-            fori_loop(0, dense.length[group], pull_dense, bars.values)
-            if self.on_pairs.branches
-            else bars.values,
+        count = self.program.envelopes.size - is_white.sum(dtype=jnp.int32)
+        return fori_loop(0, count, add_group, jnp.diag(_row(self.noise, block)))
+
+    def _by_profile(self, use: Array, group: Array) -> Slope:
+        profile, envelope = self._of_profile(use), self.envelopes[group]
+        return Slope(
+            partial(self._core, group=group, profile=profile), envelope, envelope, profile[0]
         )
 
-    def _envelope(self, group: Array) -> Array:
-        return self.tables.envelopes[group, self.number] * self.blocks.present[self.number]
+    def _by_envelope(self, use: Array, group: Array) -> Slope:
+        ends = 2 * self._of_envelope(use) * self.blocks.present, self.envelopes[group]
+        return Slope(partial(self._core, group=group), *ends, self.profiles[group, 0])
 
-    def _spread(self, profile: Array) -> Array:
-        if not self.blocks.has_lags:
-            return jnp.where(jnp.eye(len(self.x), dtype=bool), profile[0], profile[1])
-        return profile.at[self.blocks.lag_index[self.number]].get(**_UNCHECKED)
+    def _by_dense(self, use: Array, group: Array) -> Slope:
+        def core(block: Any) -> Array:
+            on_pairs = self._on_pairs(block)
+            dense = product_slope(self.program.dense, use, on_pairs, on_pairs)
+            return self._sparse(block, group) * dense
 
-    def _radial(self, coefficients: Array) -> Array:
-        if not self.kinds[Route.RADIAL]:
-            return jnp.ones((len(self.x), len(self.x)))
-        return radial_matrix(self.x, coefficients)
+        return Slope(core, self.envelopes[group], self.envelopes[group])
 
-    def _times_dense(self, group: Array, matrix: Array, skip: Any = None) -> Array:
-        if not self.on_pairs.branches:
+    def _by_radial(self, use: Array, group: Array) -> Slope:
+        direction = jnp.zeros_like(self.values).at[use[0]].set(1)
+        rates = jax.jvp(self._radial_table, (self.values,), (direction,))[1][group]
+
+        def core(block: Any) -> Array:
+            return self._core(block, group) * radial_exponent(self.blocks.x[block], rates)
+
+        return Slope(core, self.envelopes[group], self.envelopes[group])
+
+    def _core(self, block: Any, group: Array, profile: Any = None) -> Array:
+        """A group's matrix without its envelope, and perhaps with another profile."""
+        matrix = self._sparse(block, group, profile)
+        if not self.kinds[Route.PAIRS]:
             return matrix
-        return multiply(self.program.dense, group, self.on_pairs, matrix, skip)
+        return multiply(self.program.dense, group, self._on_pairs(block), matrix)
+
+    def _sparse(self, block: Any, group: Array, profile: Any = None) -> Array:
+        """The same, without its dense factors."""
+        blocks = self.blocks
+        profile = _row(self.profiles, group) if profile is None else profile
+        if blocks.has_lags:
+            matrix = profile.at[_row(blocks.lag_index, block)].get(**_UNCHECKED)
+        else:
+            matrix = jnp.where(jnp.eye(blocks.y.shape[1], dtype=bool), profile[0], profile[1])
+        if self.kinds[Route.RADIAL]:
+            matrix *= jnp.exp(radial_exponent(blocks.x[block], self.radial[group]))
+        return matrix
+
+    def _on_pairs(self, block: Any) -> Evaluator:
+        evaluate = partial(_on_pairs, _row(self.blocks.x, block))
+        return Evaluator(self.kinds[Route.PAIRS], self.program.dense.factors, self.values, evaluate)
+
+
+def _row(table: Any, row: Any) -> Array:
+    """Unchecked, and kept out of the loop that reads it, which XLA could then not vectorise."""
+    picked = jax.lax.dynamic_index_in_dim(table, row, keepdims=False, allow_negative_indices=False)
+    return jax.lax.optimization_barrier(picked)
 
 
 def _on_lags(lags: Any, atom: Atom, column: Array) -> Array:
@@ -135,5 +193,5 @@ def _on_points(x: Any, atom: Separable, column: Array) -> Array:
 
 
 def _on_pairs(x: Array, atom: Atom, column: Array) -> Array:
-    points = x[:, column, None]
+    points = _row(x.T, column)[:, None]
     return atom.between(points[:, None], points[None], jnp.eye(len(x), dtype=bool))

@@ -1,8 +1,4 @@
-"""Evaluating and multiplying encoded factors, with hand-made pullbacks.
-
-Loops run only over the factors and terms that a kernel has. JAX cannot reverse a loop of unknown
-length, so each step supplies its own pullback; the atoms' gradients are automatic.
-"""
+"""Evaluating and multiplying encoded factors. Loops run only over those that a kernel has."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +10,8 @@ from jaxtyping import Array
 
 from jaxcure.gp.compiled.encoding import MAX_FACTORS, MAX_GROUPS, Factors, Products
 from jaxcure.kernels.base import Atom
+
+Lookup = Callable[[Array], Array]
 
 
 class Evaluator:
@@ -32,23 +30,22 @@ class Evaluator:
         ]
 
     def __call__(self, factor: Array) -> Array:
-        return self._switch(self.branches, factor)
+        return self._at(factor, self.values[self.factors.slots[factor]])
 
-    def pull(self, factor: Array, cotangent: Array, gradient: Array) -> Array:
-        """Add what `cotangent` on this factor contributes to the gradient of the parameters."""
-        pullbacks = [
-            jax.grad(lambda own, column, branch=branch: jnp.sum(branch(own, column) * cotangent))
-            for branch in self.branches
-        ]
-        return gradient.at[self.factors.slots[factor]].add(self._switch(pullbacks, factor))
+    def slope(self, factor: Array, slot: Array) -> Array:
+        """The factor's derivative in the parameter at `slot`."""
+        slots = self.factors.slots[factor]
+        own = self.values[slots]
+        direction = (slots == slot).astype(own.dtype)
+        return jax.jvp(lambda own: self._at(factor, own), (own,), (direction,))[1]
 
-    def _switch(self, branches: list[Any], factor: Array) -> Array:
-        own = self.values[self.factors.slots[factor]]
-        return jax.lax.switch(self.factors.kind[factor], branches, own, self.factors.column[factor])
+    def _at(self, factor: Array, own: Array) -> Array:
+        kind, column = self.factors.kind[factor], self.factors.column[factor]
+        return jax.lax.switch(kind, self.branches, own, column)
 
 
 def multiply(
-    products: Products, row: Array, lookup: Callable[[Array], Array], start: Array, skip: Any = None
+    products: Products, row: Array, lookup: Lookup, start: Array, skip: Any = None
 ) -> Array:
     """`start` times the members of one product, leaving out the one at position `skip`."""
     length = products.length[row] - (skip is not None)
@@ -59,39 +56,28 @@ def multiply(
     return fori_loop(0, length, times, start)
 
 
+def product_slope(products: Products, use: Array, evaluator: Evaluator, lookup: Lookup) -> Array:
+    """The derivative of a product, through one use of a parameter in it."""
+    slot, row, position = use
+    slope = evaluator.slope(products.members[row, position], slot)
+    return multiply(products, row, lookup, slope, skip=position)
+
+
 def tabulate(
     products: Products, evaluator: Evaluator, shape: tuple[int, ...]
-) -> tuple[Array, Callable[[Array, Array], Array]]:
-    """Each group's sum of products, and the pullback from those sums to the parameters."""
-    empty = jnp.zeros((MAX_FACTORS, *shape))
+) -> tuple[Array, Callable[[Array], Array]]:
+    """Each group's sum of products, and a function from a use to its group's derivative."""
     table = fori_loop(
-        0, products.factors.size, lambda f, table: table.at[f].set(evaluator(f)), empty
+        0,
+        products.factors.size,
+        lambda factor, table: table.at[factor].set(evaluator(factor)),
+        jnp.zeros((MAX_FACTORS, *shape)),
     )
 
     def add_product(row: Array, sums: Array) -> Array:
         product = multiply(products, row, table.__getitem__, jnp.ones(shape))
-        return add_row(sums, products.group[row], product)
+        group = products.group[row]
+        return jax.lax.dynamic_update_index_in_dim(sums, sums[group] + product, group, 0)
 
-    def pullback(sums_bar: Array, gradient: Array) -> Array:
-        def pull_product(row: Array, table_bar: Array) -> Array:
-            def pull_member(i: Array, table_bar: Array) -> Array:
-                others = multiply(
-                    products, row, table.__getitem__, sums_bar[products.group[row]], i
-                )
-                return add_row(table_bar, products.members[row, i], others)
-
-            return fori_loop(0, products.length[row], pull_member, table_bar)
-
-        table_bar = fori_loop(0, products.size, pull_product, empty)
-        return fori_loop(
-            0,
-            products.factors.size,
-            lambda f, total: evaluator.pull(f, table_bar[f], total),
-            gradient,
-        )
-
-    return fori_loop(0, products.size, add_product, jnp.zeros((MAX_GROUPS, *shape))), pullback
-
-
-def add_row(table: Array, row: Array, values: Array) -> Array:
-    return jax.lax.dynamic_update_index_in_dim(table, table[row] + values, row, 0)
+    sums = fori_loop(0, products.size, add_product, jnp.zeros((MAX_GROUPS, *shape)))
+    return sums, lambda use: product_slope(products, use, evaluator, table.__getitem__)

@@ -1,8 +1,5 @@
 """A product of SE and Matérn ½ factors over a table's columns, with a single `exp`."""
 
-from collections.abc import Callable
-from typing import Any
-
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
@@ -27,36 +24,16 @@ def radial_table(
     return jnp.column_stack([2 * jnp.log(scale).sum(axis=1), rates])
 
 
-def radial_matrix(x: Float[Array, "n d"], coefficients: Array) -> Float[Array, "n n"]:
-    """The product for one row of `radial_table`. The squared distances are one matrix product."""
+def radial_exponent(x: Float[Array, "n d"], coefficients: Array) -> Float[Array, "n n"]:
+    """The log of the product for one row of `radial_table`, in which it is linear."""
     smooth, rough = jnp.split(coefficients[1:], 2)
     scaled, ones = x * smooth, jnp.ones(len(x))
     half = (coefficients[0] - jnp.sum(scaled * x, axis=1)) / 2
     left, right = jnp.column_stack([scaled, half, ones]), jnp.column_stack([x, ones, half])
-    return jnp.exp(_less_distances(matmul(left, right.T), x, rough))
+    used = jnp.nonzero(rough, size=len(rough))[0]
 
-
-@jax.custom_vjp
-def _less_distances(matrix: Array, x: Array, rates: Array) -> Array:
-    return _over_columns(lambda c, gap, total: total - rates[c] * gap, x, rates, matrix)
-
-
-def _pull_distances(saved: tuple[Array, Array], bar: Array) -> tuple[Array, None, Array]:
-    def pull(column: Array, gap: Array, rates_bar: Array) -> Array:
-        return rates_bar.at[column].set(-jnp.sum(matmul(bar * gap, jnp.ones(len(gap)))))
-
-    return bar, None, _over_columns(pull, *saved, jnp.zeros_like(saved[1]))
-
-
-_less_distances.defvjp(lambda *given: (_less_distances(*given), given[1:]), _pull_distances)
-
-
-def _over_columns(step: Callable[..., Array], x: Array, rates: Array, start: Array) -> Array:
-    """Fold `step` over the distances in only those columns that have a rate."""
-    used = jnp.nonzero(rates, size=len(rates))[0]
-
-    def visit(i: Any, carry: Array) -> Array:
+    def less_distance(i: Array, total: Array) -> Array:
         points = x[:, used[i]]
-        return step(used[i], jnp.abs(points[:, None] - points), carry)
+        return total - rough[used[i]] * jnp.abs(points[:, None] - points)
 
-    return jax.lax.fori_loop(0, jnp.count_nonzero(rates), visit, start)
+    return jax.lax.fori_loop(0, jnp.count_nonzero(rough), less_distance, matmul(left, right.T))

@@ -9,7 +9,6 @@ import numpy as np
 from jaxcure.errors import InputError
 from jaxcure.kernels import RW, C, Cyclic, Kernel, Lin, Local, Per, Role, Sum, expand, simplify
 from jaxcure.kernels.algebra import signature
-from jaxcure.numerics.sizes import EXACT_FIT_ROWS
 from jaxcure.progress import Progress, silent
 from jaxcure.statistician.search.hints import first_hints, residual_hints
 from jaxcure.statistician.search.languages import Language
@@ -106,7 +105,7 @@ class Search:
     def _long_cycles(self, parent: Candidate, starts: Starts) -> list[Candidate]:
         """The heats' small blocks barely see a long series' long cycles, so these skip them."""
         problem = parent.problem
-        if len(problem) <= EXACT_FIT_ROWS or Per() not in self.language.addends:
+        if problem.screen is problem.final or Per() not in self.language.addends:
             return []
         own = [node.period for node in parent.kernel.walk() if isinstance(node, Cyclic)]
         new = [
@@ -124,7 +123,9 @@ class Search:
         return [parent.child(base + cycle) for cycle in new[:1] for base in bases]
 
     def _children(self, parent: Candidate, moves: Iterable[Move], parents: int) -> list[Candidate]:
-        unmoved = [Candidate(each, parent.kernel) for each in self.problems]
+        unmoved = [
+            Candidate(each, parent.kernel) for each in self.problems if each is not parent.problem
+        ]
         moved = self._field(parent.problem, moves, self.effort.field // parents)
         return unmoved + [parent.child(kernel) for kernel in moved]
 

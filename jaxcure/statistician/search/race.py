@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
@@ -19,13 +20,13 @@ from jaxcure.kernels import Atom, C, Cyclic, Kernel, Product, parameter_count
 from jaxcure.kernels.algebra import signature
 from jaxcure.numerics.batching import map_batched
 from jaxcure.numerics.forks import refuse_if_forked
-from jaxcure.numerics.optimise import Descent, descend, start_descent
+from jaxcure.numerics.optimise import NEWTON, Descent, descend, start_descent
 from jaxcure.statistician.member import Member
 from jaxcure.statistician.search.coordinates import Coordinates, coordinates
 from jaxcure.statistician.search.problem import Problem, Stage
 from jaxcure.statistician.settings import Effort
 
-_TOLERANCE = 0.01
+_TOLERANCE = 0.02
 """In nats: finer than any comparison of models needs."""
 _LOG_PENALTY = 4.0
 """So that "multiplicative" is said only on evidence."""
@@ -69,8 +70,9 @@ class _Runner:
         problem, self.stage = candidate.problem, stage
         self.problem, self.kernel = problem, candidate.kernel
         whole = problem.complete(self.kernel)
-        self.program = encode(whole, stage.kinds)
         self.coordinates = coordinates(whole, problem.resolution, problem.conventions.regularises)
+        varied = set(np.flatnonzero(Coordinates(*self.coordinates).step).tolist())
+        self.program = encode(whole, stage.kinds, varied)
         self.identity, self.state = candidate.identity, _start()
         count = parameter_count(whole) + problem.conventions.estimates_level
         self.cost = count * math.log(stage.rows)
@@ -82,8 +84,9 @@ class _Runner:
         return float(2 * (self.state.value - prior + self.stage.unit_cost) + self.cost)
 
     @property
-    def score(self) -> float:
-        return self.bic + self.penalty
+    def prospect(self) -> float:
+        """Its score, credited with what its next step promises."""
+        return self.bic + self.penalty - 2 * float(self.state.promise)
 
     def candidate(self) -> Candidate:
         moved = Coordinates(*self.coordinates).values(self.state.position).tolist()
@@ -101,18 +104,16 @@ def race(field: Sequence[Candidate], effort: Effort, deadline: float = math.inf)
     runners = _enter(field, lambda problem: problem.screen)
     fallen: list[_Runner] = []
     for evaluations, survivors in effort.heats:
-        if len(runners) > survivors:
-            runners, behind = _split(_advance(runners, evaluations, deadline), survivors)
-            fallen = behind + fallen
-    if runners and not runners[0].candidate().is_final:
-        leaders = [runner.candidate() for runner in _advance(runners, effort.final // 3, deadline)]
-        runners = _enter(leaders, lambda problem: problem.final)
-        runners, behind = _split(_advance(runners, effort.final // 5, deadline), effort.finalists)
+        runners, behind = _split(_advance(runners, evaluations, deadline), survivors)
+        fallen = behind + fallen
+    if runners and runners[0].stage is not runners[0].problem.final:
+        runners = _enter([runner.candidate() for runner in runners], lambda problem: problem.final)
+        runners, behind = _split(_advance(runners, 1, deadline), effort.finalists)
         fallen = behind + fallen
     if time.monotonic() > deadline:
         runners = runners[:1]
-    finalists = _advance(runners, effort.final, math.inf)
-    return [runner.candidate() for runner in finalists + fallen]
+    finalists = [runner.candidate() for runner in _advance(runners, effort.final, math.inf)]
+    return sorted(finalists, key=lambda each: each.score) + [each.candidate() for each in fallen]
 
 
 def best_of_each(candidates: Iterable[Candidate]) -> list[Candidate]:
@@ -163,7 +164,7 @@ def _advance(runners: list[_Runner], evaluations: int, deadline: float) -> list[
             runner.state = state
             if time.monotonic() > deadline:
                 break
-    return sorted((r for r in runners if math.isfinite(r.bic)), key=lambda runner: runner.score)
+    return sorted((r for r in runners if math.isfinite(r.bic)), key=lambda runner: runner.prospect)
 
 
 def _penalty(problem: Problem, kernel: Kernel, rows: int) -> float:
@@ -188,7 +189,9 @@ def _penalty(problem: Problem, kernel: Kernel, rows: int) -> float:
 
 @cache
 def _start() -> Descent:
-    return jax.tree.map(np.asarray, jax.jit(start_descent)(np.zeros(MAX_PARAMETERS)))
+    return jax.tree.map(
+        np.asarray, jax.jit(partial(start_descent, method=NEWTON))(np.zeros(MAX_PARAMETERS))
+    )
 
 
 @cache
@@ -201,9 +204,12 @@ def _fit(
 ) -> Descent:
     space = Coordinates(*table)
 
-    def value_and_grad(position: Array) -> tuple[Array, Array]:
-        (values, penalty), pull = jax.vjp(lambda p: (space.values(p), space.penalty(p)), position)
-        value, gradient = nll(kinds, program, blocks, values)
-        return value + penalty, pull((gradient, jax.numpy.ones(())))[0]
+    def objective(position: Array) -> tuple[Array, ...]:
+        values, slopes = jax.jvp(space.values, (position,), (jnp.ones_like(position),))
+        penalty, pull = jax.value_and_grad(space.penalty)(position)
+        value, gradient, information = nll(kinds, program, blocks, values)
+        stiffness = jnp.diag(space.prior_precision * space.step**2)
+        curvature = information * jnp.outer(slopes, slopes) + stiffness
+        return value + penalty, gradient * slopes + pull, curvature
 
-    return descend(value_and_grad, state, evaluations, *space.box, _TOLERANCE)
+    return descend(objective, state, evaluations, *space.box, _TOLERANCE, NEWTON)

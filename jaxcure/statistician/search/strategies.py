@@ -1,6 +1,6 @@
 """The search of a series, and of a table."""
 
-from jaxcure.numerics.sizes import EXACT_FIT_ROWS, EXACT_SCREEN_ROWS
+from jaxcure.numerics.sizes import EXACT_FIT_ROWS, EXACT_SCREEN_ROWS, EXACT_SERIES_ROWS
 from jaxcure.statistician.inputs.inputs import Inputs
 from jaxcure.statistician.search.moves import neighbours
 from jaxcure.statistician.search.strategy import Blocking, Strategy
@@ -11,8 +11,9 @@ SERIES = Strategy(
     moves=neighbours,
     extra_rounds=0,
     closing_moves=None,
-    screen=Blocking(160, 12),
-    final=Blocking(384, 28),
+    screen=Blocking(96, 16),
+    final=Blocking(256, 40),
+    exact_rows=EXACT_SERIES_ROWS,
     reads_steps=True,
     shortest_start=0.0,
     product_penalty=0.0,
@@ -24,6 +25,7 @@ TABLE = Strategy(
     closing_moves=noise_neighbours,
     screen=Blocking(EXACT_SCREEN_ROWS, 1),
     final=Blocking(EXACT_FIT_ROWS, 1),
+    exact_rows=EXACT_FIT_ROWS,
     reads_steps=False,
     shortest_start=0.1,
     product_penalty=2.0,  # a product of slowly varying factors can imitate their sum

@@ -32,6 +32,8 @@ class Strategy(NamedTuple):
     """Tried briefly, once `moves` find nothing better."""
     screen: Blocking
     final: Blocking
+    exact_rows: int
+    """Up to here, the final likelihood is exact instead."""
     reads_steps: bool
     """Whether the steps from row to row show the noise, and where y changes."""
     shortest_start: float

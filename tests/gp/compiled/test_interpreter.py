@@ -83,7 +83,7 @@ def test_value_and_gradient_match_dense_algebra(name, kernel):
     values = np.array(jax.tree.leaves(kernel))
     with jax.enable_x64(True):
         padded = np.pad(values, (0, MAX_PARAMETERS - len(values)))
-        value, gradient = map(np.asarray, compiled(kinds, encode(kernel, kinds), blocks, padded))
+        value, gradient, _ = map(np.asarray, compiled(kinds, encode(kernel, kinds), blocks, padded))
 
     def reference(step):
         return on_host(kernel.with_values((values + step).tolist()), x, y, noise, size)
@@ -104,13 +104,38 @@ def test_many_columns_under_vmap(float64):
     kinds = route_kinds([SE, Lin, WN, C, Matern12, Cat], blocks)
     programs = jax.tree.map(lambda *parts: np.stack(parts), *(encode(k, kinds) for k in field))
     values = np.array([np.resize(jax.tree.leaves(k), MAX_PARAMETERS) for k in field])
-    found, gradients = jax.jit(jax.vmap(partial(nll, kinds), (0, None, 0)))(
+    found, gradients, _ = jax.jit(jax.vmap(partial(nll, kinds), (0, None, 0)))(
         programs, blocks, values
     )
     np.testing.assert_allclose(found, [on_host(k, x, y, noise, 64) for k in field])
     for kernel, gradient in zip(field, gradients, strict=True):
         expected = jax.tree.leaves(jax.jit(jax.grad(gp.log_evidence))(kernel, x, y, noise))
         np.testing.assert_allclose(-gradient[: len(expected)], expected, atol=1e-8)
+
+
+def test_the_information_averages_to_fishers_for_rows_given_others(float64):
+    kernel = parse("SE(lengthscale=0.2) * Lin(location=-1) + RW(origin=-0.3) + WN(scale=0.5)")
+    x, _, noise, blocks, size = PROBLEMS["irregular, in blocks"]
+    values, kinds = np.array(jax.tree.leaves(kernel)), route_kinds(ATOMS, blocks)
+    runs, program = vecchia_runs(len(x), size), encode(kernel, kinds)
+
+    def matrix(values):
+        return gp.OnHost(kernel.with_values(values.tolist())).gram(x) + np.diag(noise**2)
+
+    def fisher(rows):
+        part, steps = np.ix_(rows, rows), 1e-6 * np.eye(len(values))
+        slopes = [(matrix(values + step) - matrix(values - step))[part] / 2e-6 for step in steps]
+        relative = np.linalg.solve(matrix(values)[part], slopes)
+        return np.einsum("aij,bji->ab", relative, relative) / 2
+
+    # The information is quadratic in y, so its sum over a square root's columns is its mean.
+    padded = np.pad(values, (0, MAX_PARAMETERS - len(values)))
+    mean = sum(
+        compiled(kinds, program, pack(x, y, noise, runs), padded).information
+        for y in np.linalg.cholesky(matrix(values)).T
+    )
+    expected = sum(fisher(np.r_[run]) - fisher(run.given) for run in runs)
+    np.testing.assert_allclose(mean[: len(values), : len(values)], expected, rtol=1e-4, atol=1e-6)
 
 
 def test_a_kernel_beyond_the_padding_is_refused():
