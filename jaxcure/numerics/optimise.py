@@ -80,7 +80,7 @@ def descend(
     def accept(state: Descent, trial: Vector, value: Array, gradient: Any, *bends: Any) -> Descent:
         free = ((trial > lower) | (gradient <= 0)) & ((trial < upper) | (gradient >= 0))
         gradient = jnp.where(free, gradient, 0)
-        extra = {"curvature": each * jnp.outer(free, free) for each in bends}
+        extra = {"curvature": bends[0] * jnp.outer(free, free)} if bends else {}
         uphill, memory = update(gradient, state.memory, trial, **extra)
         uphill = jnp.where(free, jnp.asarray(uphill), 0)
         stalls = jnp.where(state.value - value < tolerance, state.stalls + 1, 0)

@@ -21,6 +21,8 @@ from jaxcure.progress import Progress
 from jaxcure.statistician.baseline import adjusted, baseline_rows
 from jaxcure.statistician.changes.adoption import adopt
 from jaxcure.statistician.changes.reading import Change, read_changes
+from jaxcure.statistician.forecasting.fitting import fit_forecasters
+from jaxcure.statistician.forecasting.forecaster import Forecaster
 from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.member import Member, given_rows
 from jaxcure.statistician.model import Model, Round
@@ -83,9 +85,10 @@ class Analysis:
         finds_outliers = (
             self.settings.finds_outliers and self.settings.outcome_of(given).has_outliers
         )
-        periods, adjusted_y = self.settings.periods(given), None
+        periods, adjusted_y, forecaster = self.settings.periods(given), None, None
         if self.is_free and given.is_series and not given.noise.any():
-            adjusted_y = adjusted(given, self.settings)
+            [forecaster] = fit_forecasters([given], self.settings)
+            adjusted_y = adjusted(given, forecaster)
         elif self.settings.holidays:
             raise InputError("holidays need the default model, without a kernel, language or noise")
         elif self.settings.keep:
@@ -98,7 +101,7 @@ class Analysis:
             data = with_gaps_as_noise(data, first.as_member())
         for passes_left in reversed(range(_OUTLIER_PASSES if finds_outliers else 1)):
             links = self._links(fitted_rows(data, outliers, None))
-            search = self._begin(fitted_rows(data, outliers, jump), links, deadline)
+            search = self._begin(fitted_rows(data, outliers, jump), links, deadline, forecaster)
             if not passes_left:
                 break
             found, late = self._suspects(search.ranking[0].as_member(), data, jump)
@@ -148,7 +151,13 @@ class Analysis:
             else [IDENTITY]
         )
 
-    def _begin(self, data: Observations, links: list[Link], deadline: float) -> Search:
+    def _begin(
+        self,
+        data: Observations,
+        links: list[Link],
+        deadline: float,
+        forecaster: Forecaster | None = None,
+    ) -> Search:
         strategy = strategy_for(data)
         language = strategy.adapt(self.language, data)
         atoms: set[type[Atom]] = {C, *language.atoms, *CP.gate_kinds, *CW.gate_kinds}
@@ -159,7 +168,7 @@ class Analysis:
         conventions = self.settings.conventions
         problems = [Problem(data, link, atoms, conventions, strategy) for link in links]
         search = Search(problems, language, self.settings, deadline)
-        search.begin(self.kernel)
+        search.begin(self.kernel, forecaster)
         return search
 
     @staticmethod

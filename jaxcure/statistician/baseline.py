@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from jaxcure.statistician.forecasting.fitting import fit_forecasters
+from jaxcure.statistician.forecasting.forecaster import Forecaster
 from jaxcure.statistician.inputs.observations import Observations
-from jaxcure.statistician.settings import Settings
 
 
-def adjusted(data: Observations, settings: Settings) -> np.ndarray | None:
+def adjusted(data: Observations, forecaster: Forecaster) -> np.ndarray | None:
     """y with each driver at its average and no holidays. None for a plain series."""
-    [forecaster] = fit_forecasters([data], settings)
     if effects := forecaster.effects(data):
         return forecaster.shifted(data.y, -sum(effects.values()))
     return data.y if data.has_drivers else None

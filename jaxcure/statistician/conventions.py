@@ -8,6 +8,8 @@ class Conventions:
     """The defaults are those of Lloyd et al. (AAAI 2014)."""
 
     language: str = "paper"
+    is_thorough: bool = True
+    """Whether a search spends more for the last points of BIC, which the paper reports."""
     estimates_level: bool = False
     """Whether y is centred, and every kernel gets a broad constant for the doubt in that mean."""
     noise_floor: float = 0.0
@@ -29,6 +31,7 @@ PAPER = Conventions()
 AS_WRITTEN = Conventions(language="default", infers_outcome=True)
 DEFAULT = Conventions(
     language="default",
+    is_thorough=False,
     estimates_level=True,
     noise_floor=5e-4,
     needs_noise=True,

@@ -160,7 +160,9 @@ class SearchedModel(Model):
         given = self.data.extended(x, y, noise)
         self.settings.check(given)
         outliers = np.flatnonzero(given.among(self.data.take(self.outlier_rows)))
-        adjusted_y = None if self.adjusted_y is None else adjusted(given, self.settings)
+        adjusted_y = None
+        if self.adjusted_y is not None:
+            adjusted_y = adjusted(given, *fit_forecasters([given], self.settings))
         data = baseline_rows(given, adjusted_y)
         kept = fitted_rows(data, outliers, None)
         usable = given_rows(self.members, kept)

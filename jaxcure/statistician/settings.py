@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from jaxcure.statistician.inputs.observations import Observations
 
 _WIDE_FIELD_ROWS = 300
-_NARROW_FIELD = 130
+_NARROW_FIELD = 60
 _NEAR_ONE = 0.8
 """A table's fractions that reach this are taken for shares."""
 
@@ -37,20 +37,26 @@ class Effort(NamedTuple):
     finalists: int
     """How many are fitted to the end where the heats had to use an approximation."""
 
-    def for_rows(self, rows: int) -> "Effort":
+    def suited(self, rows: int, is_thorough: bool) -> "Effort":
         """On longer data each evaluation costs more, so a wide field narrows."""
-        is_long = rows > EXACT_ROWS
-        narrowest = _NARROW_FIELD / 2 if is_long else _NARROW_FIELD
+        is_long, times = rows > EXACT_ROWS, 1 + is_thorough
+        narrowest = times * _NARROW_FIELD / (1 + is_long)
         share = min(1.0, max(_WIDE_FIELD_ROWS / rows, narrowest / self.field))
-        heats = tuple((steps, max(min(kept, 4), round(kept * share))) for steps, kept in self.heats)
-        rounds = math.ceil(self.rounds / 2) if is_long else self.rounds
-        return self._replace(rounds=rounds, field=round(self.field * share), heats=heats)
+        return self._replace(
+            rounds=math.ceil(self.rounds / 2) if is_long else self.rounds,
+            patience=times * self.patience,
+            field=round(self.field * share),
+            heats=tuple(
+                (times * n, max(min(kept, 4), round(kept * share))) for n, kept in self.heats
+            ),
+            final=times * self.final,
+        )
 
 
 EFFORTS = {
     "quick": Effort(1, 1, 24, ((3, 10), (5, 4)), 10, 2),
     "normal": Effort(10, 2, 110, ((1, 50), (1, 24), (2, 10), (6, 4)), 12, 2),
-    "deep": Effort(12, 2, 400, ((3, 90), (4, 24), (10, 6)), 25, 3),
+    "deep": Effort(14, 2, 330, ((2, 80), (3, 24), (8, 6)), 20, 3),
 }
 
 

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
-from jaxcure.gp.compiled.encoding import MAX_PARAMETERS
+from jaxcure.gp.compiled.encoding import MAX_PARAMETERS, TooComplexError
 from jaxcure.kernels import Kernel, Role
 from jaxcure.kernels.algebra import redundant_scales
 from jaxcure.kernels.base import Parameter
@@ -51,8 +51,10 @@ class Coordinates(NamedTuple):
 def coordinates(kernel: Kernel, resolution: list[float], with_priors: bool) -> np.ndarray:
     """The fields of `Coordinates` as the rows of one array, for a kernel in search units."""
     table = np.zeros((len(Coordinates._fields), MAX_PARAMETERS))
-    redundant = redundant_scales(kernel)
-    for slot, parameter in enumerate(kernel.parameters()):
+    parameters, redundant = kernel.parameters(), redundant_scales(kernel)
+    if len(parameters) > MAX_PARAMETERS:
+        raise TooComplexError
+    for slot, parameter in enumerate(parameters):
         finest = resolution[parameter.owner.column]
         is_log = parameter.role.is_positive
         warp = math.log if is_log else float

@@ -1,6 +1,5 @@
 """Greedy search over kernels by BIC."""
 
-import math
 import time
 from collections.abc import Iterable, Sequence
 
@@ -8,14 +7,16 @@ import numpy as np
 
 from jaxcure.errors import InputError
 from jaxcure.kernels import RW, C, Cyclic, Kernel, Lin, Local, Per, Role, Sum, expand, simplify
-from jaxcure.kernels.algebra import signature
 from jaxcure.progress import Progress, silent
+from jaxcure.statistician.forecasting.forecaster import Forecaster
+from jaxcure.statistician.search.head_start import head_starts
 from jaxcure.statistician.search.hints import first_hints, residual_hints
 from jaxcure.statistician.search.languages import Language
+from jaxcure.statistician.search.memory import Memory
 from jaxcure.statistician.search.moves import Move, has_noise
 from jaxcure.statistician.search.problem import Problem
 from jaxcure.statistician.search.race import Candidate, best_of_each, race
-from jaxcure.statistician.search.starts import Starts
+from jaxcure.statistician.search.starts import Starts, start_key
 from jaxcure.statistician.search.strategy import Neighbours
 from jaxcure.statistician.settings import EFFORTS, Settings
 
@@ -31,10 +32,12 @@ class Search:
         self, problems: Sequence[Problem], language: Language, settings: Settings, deadline: float
     ) -> None:
         self.problems, self.language, self.settings = problems, language, settings
-        self.effort, self.deadline = EFFORTS[settings.effort].for_rows(len(problems[0])), deadline
+        effort, self.deadline = EFFORTS[settings.effort], deadline
+        self.effort = effort.suited(len(problems[0]), settings.conventions.is_thorough)
         self.rounds: list[list[Candidate]] = []
         """The candidates of each round, best first."""
         self._rng = np.random.default_rng(settings.seed)
+        self._memory = Memory()
         self._first_hints = {problem: first_hints(problem) for problem in problems}
 
     @property
@@ -42,8 +45,8 @@ class Search:
         """The best fit of each structure, best first."""
         return best_of_each(each for field in self.rounds for each in field)
 
-    def begin(self, kernel: Kernel | None) -> None:
-        """Fit the user's kernel, or else the language's starting kernels."""
+    def begin(self, kernel: Kernel | None, forecaster: Forecaster | None = None) -> None:
+        """Fit the user's kernel, or else the language's starting kernels and the forecaster's."""
         field: list[Candidate] = []
         for problem in self.problems:
             starts = Starts(problem, self._first_hints[problem], self._rng)
@@ -55,7 +58,11 @@ class Search:
                 for template in self.language.starts
                 for rank, start in enumerate(starts.whole(template))
             ]
-            size = max(len(self.language.starts), self.effort.field // 3)
+            ahead = (
+                [Move(each, -2) for each in head_starts(forecaster, problem)] if forecaster else []
+            )
+            moves += ahead
+            size = max(len(self.language.starts), self.effort.field // 3) + len(ahead)
             field += [Candidate(problem, each) for each in self._field(problem, moves, size)]
         self.rounds.append(race(field, self.effort, self.deadline) or race(field, self.effort))
         if not self.ranking:
@@ -95,6 +102,7 @@ class Search:
                 ranked += race(cycles, self.effort, self.deadline)
                 ranked.sort(key=lambda each: (not each.is_final, each.score))
             self.rounds.append(ranked)
+            self._memory.learn(ranked)
             misses = 0 if self.ranking[0].score < best.score - _WORTHWHILE_GAIN else misses + 1
 
     def _starts_from(self, parent: Candidate) -> Starts:
@@ -120,16 +128,20 @@ class Search:
             [term for term in Sum.split(parent.kernel) if not isinstance(term, Local | RW)]
         )
         bases = dict.fromkeys([parent.kernel, rest])
-        return [parent.child(base + cycle) for cycle in new[:1] for base in bases]
+        kernels = [base + cycle for cycle in new[:1] for base in bases]
+        return [parent.child(each) for each in kernels if self._memory.is_new(parent.kernel, each)]
 
     def _children(self, parent: Candidate, moves: Iterable[Move], parents: int) -> list[Candidate]:
         unmoved = [
             Candidate(each, parent.kernel) for each in self.problems if each is not parent.problem
         ]
-        moved = self._field(parent.problem, moves, self.effort.field // parents)
+        again = [Move(each, -2) for each in self._memory.offers(parent.kernel)]
+        moved = self._field(parent.problem, [*again, *moves], self.effort.field // parents, parent)
         return unmoved + [parent.child(kernel) for kernel in moved]
 
-    def _field(self, problem: Problem, moves: Iterable[Move], size: int) -> list[Kernel]:
+    def _field(
+        self, problem: Problem, moves: Iterable[Move], size: int, parent: Candidate | None = None
+    ) -> list[Kernel]:
         """Up to `size` distinct kernels, drawn with a bias towards the likelier moves."""
         drawn = sorted(moves, key=lambda move: move.rarity + 0.8 * self._rng.random())
         field: dict[object, Kernel] = {}
@@ -137,8 +149,10 @@ class Search:
             if len(field) == size:
                 break
             kernel = self.tidy(move.kernel, problem)
+            if parent and move.rarity > -2 and not self._memory.is_new(parent.kernel, kernel):
+                continue
             if has_noise(kernel) or problem.noise.all() or not problem.conventions.needs_noise:
-                field.setdefault(_start_key(kernel), kernel)
+                field.setdefault(start_key(kernel), kernel)
         return list(field.values())
 
     def tidy(self, kernel: Kernel, problem: Problem) -> Kernel:
@@ -155,25 +169,3 @@ def _pinned(term: Kernel) -> Kernel:
         (name,) = (p.name for p in term.parameters() if p.role is Role.LOCATION)
         return term if term.frozen else term.replace(**{name: 0.5}).freeze(name)
     return term
-
-
-def _start_key(kernel: Kernel) -> tuple[object, ...]:
-    """Equal for starts that would end in the same fit."""
-    coarseness = {
-        Role.PERIOD: 200.0,
-        Role.CHANGE: 50.0,
-        Role.WIDTH: 5.0,
-        Role.LENGTH: 0.5,
-        Role.LOCATION: 0.3,
-    }
-    marks = sorted(
-        (
-            p.role.value,
-            math.floor(
-                coarseness[p.role] * (math.log(p.value) if p.role.is_positive else p.value - 0.5)
-            ),
-        )
-        for p in kernel.parameters()
-        if p.role in coarseness
-    )
-    return signature(kernel), *marks

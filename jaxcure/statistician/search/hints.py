@@ -19,6 +19,19 @@ class Period(NamedTuple):
     """A period of the calendar is not fitted."""
 
 
+class Spell(NamedTuple):
+    """A stretch in which a model's errors have another size, and what it would gain to say so."""
+
+    start: float
+    """Zero for one that runs from the beginning."""
+    end: float
+    outside: float
+    inside: float
+    """The root mean square of the standardised errors."""
+    gain: float
+    """In BIC's units, before any charge for parameters."""
+
+
 class Hints(NamedTuple):
     """In search units, the most promising first."""
 
@@ -26,6 +39,7 @@ class Hints(NamedTuple):
     periods: list[Period]
     changes: list[float]
     windows: list[tuple[float, float]]
+    spells: tuple[Spell, ...] = ()
 
 
 def first_hints(problem: Problem) -> Hints:
@@ -63,7 +77,8 @@ def residual_hints(problem: Problem, kernel: Kernel, first: Hints) -> Hints:
     changes, windows = zip(*(_scan(x, signal) for signal in signals), strict=True)
     second, first_jump = ((x[row] + x[row + 1]) / 2 for row in np.argsort(np.abs(errors[1:]))[-2:])
     between_jumps = min(first_jump, second), max(first_jump, second)
-    return Hints(noise, periods, [first_jump, *changes], [windows[0], between_jumps, *windows[1:]])
+    stretches = [windows[0], between_jumps, *windows[1:]]
+    return Hints(noise, periods, [first_jump, *changes], stretches, _spells(x, errors))
 
 
 def _calendar(problem: Problem) -> list[Period]:
@@ -105,20 +120,41 @@ def _peaks(problem: Problem, signal: np.ndarray, count: int = 4) -> list[Period]
 
 def _scan(x: np.ndarray, signal: np.ndarray) -> tuple[float, tuple[float, float]]:
     """The point and the window that best split a signal into two means and variances."""
-    n = len(signal)
-    edges = np.unique(np.linspace(0, n, _EDGES).round().astype(int))
     standard = (signal - signal.mean()) / (signal.std() or 1)
-    moments = np.stack([np.ones(n), standard, standard**2]).cumsum(axis=1)
-    moments = np.pad(moments, ((0, 0), (1, 0)))[:, edges]
-    inside = moments[:, None, :] - moments[:, :, None]
-
-    def cost(moments: np.ndarray) -> np.ndarray:
-        count, total, squares = moments
-        safe = np.maximum(count, 1)
-        variance = (np.maximum(squares - total**2 / safe, 0) + 0.5) / safe
-        return np.where(count >= 2, count * np.log(variance), np.inf)
-
-    costs = cost(inside) + cost(moments[:, -1, None, None] - inside)
-    place = (x[np.maximum(edges - 1, 0)] + x[np.minimum(edges, n - 1)]) / 2
+    place, inside, outside = _stretches(x, standard)
+    costs = _cost(inside) + _cost(outside)
     start, end = np.unravel_index(costs[1:, :-1].argmin(), costs[1:, :-1].shape)
     return float(place[costs[0].argmin()]), (float(place[start + 1]), float(place[end]))
+
+
+def _spells(x: np.ndarray, errors: np.ndarray) -> tuple[Spell, ...]:
+    """The best point and the best window at which the noise could change."""
+    place, inside, outside = _stretches(x, errors)
+    inside[1] = outside[1] = 0  # the mean stays at zero
+    gains = len(x) * np.log((errors @ errors + 0.5) / len(x)) - _cost(inside) - _cost(outside)
+    start, end = np.unravel_index(gains[1:, :-1].argmax(), gains[1:, :-1].shape)
+
+    def spell(i: int, j: int) -> Spell:
+        sizes = (((own[2, i, j] + 0.5) / own[0, i, j]) ** 0.5 for own in (outside, inside))
+        return Spell(float(place[i]) if i else 0.0, *map(float, (place[j], *sizes, gains[i, j])))
+
+    best = (0, int(gains[0].argmax())), (int(start) + 1, int(end))
+    return tuple(spell(*own) for own in best if gains[own] > 0)
+
+
+def _stretches(x: np.ndarray, signal: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Edges, and the count, sum and sum of squares inside and outside each pair of them."""
+    n = len(signal)
+    edges = np.unique(np.linspace(0, n, _EDGES).round().astype(int))
+    moments = np.stack([np.ones(n), signal, signal**2]).cumsum(axis=1)
+    moments = np.pad(moments, ((0, 0), (1, 0)))[:, edges]
+    inside = moments[:, None, :] - moments[:, :, None]
+    place = (x[np.maximum(edges - 1, 0)] + x[np.minimum(edges, n - 1)]) / 2
+    return place, inside, moments[:, -1, None, None] - inside
+
+
+def _cost(moments: np.ndarray) -> np.ndarray:
+    count, total, squares = moments
+    safe = np.maximum(count, 1)
+    variance = (np.maximum(squares - total**2 / safe, 0) + 0.5) / safe
+    return np.where(count >= 2, count * np.log(variance), np.inf)

@@ -48,6 +48,8 @@ def _replacements(site: Site, language: Language, starts: Starts) -> Iterator[Mo
     if language.changes:
         constant = C(scale=size)
         is_likely = site.is_whole or isinstance(part, WN)
+        if is_likely or not site.in_product:
+            yield from (Move(each, -0.5 if is_likely else 0.3) for each in starts.spells(part))
         yield from ranked(starts.changes(part, part), 0.3 if is_likely else 1, step=0.4)
         yield from ranked(starts.windows(part, part), 1.5, step=0.4)
         if language.open_ended:

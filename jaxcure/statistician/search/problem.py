@@ -13,7 +13,7 @@ from jaxcure.gp.inference.innovations import Innovations, innovations
 from jaxcure.gp.outcomes import Link
 from jaxcure.kernels import WN, Atom, C, Kernel, Sum
 from jaxcure.kernels.units import amplify, stretch
-from jaxcure.numerics.sizes import EXACT_SCREEN_ROWS
+from jaxcure.numerics.sizes import EXACT_FIT_ROWS, EXACT_SCREEN_ROWS
 from jaxcure.statistician.conventions import Conventions
 from jaxcure.statistician.inputs.observations import Observations
 from jaxcure.statistician.search.strategy import Blocking, Strategy
@@ -49,6 +49,7 @@ class Problem:
         self.x = _rounded((data.x - self.origin) / self.span)
         self.y, self.noise = _rounded((z - self.mean) / self.spread), _rounded(noise / self.spread)
         self._always: list[Kernel] = [LEVEL, *_rounding_noise(self.y)] if centred else []
+        self.exact_rows = EXACT_FIT_ROWS if conventions.is_thorough else strategy.exact_rows
         self.noise_floor = conventions.noise_floor
         self.resolution = [_short(self._finest(column)) for column in range(len(self.span))]
 
@@ -79,7 +80,7 @@ class Problem:
     @cached_property
     def final(self) -> "Stage":
         """The likelihood that finalists are fitted and compared on."""
-        is_exact = len(self) <= self.strategy.exact_rows
+        is_exact = len(self) <= self.exact_rows
         return self._stage(Blocking(len(self), 1) if is_exact else self.strategy.final)
 
     def _stage(self, blocking: Blocking) -> "Stage":
@@ -94,7 +95,7 @@ class Problem:
 
     def innovations(self, kernel: Kernel) -> Innovations:
         return innovations(
-            self.complete(kernel), self.x, self.y, self.fitting_noise, self.strategy.exact_rows
+            self.complete(kernel), self.x, self.y, self.fitting_noise, self.exact_rows
         )
 
     def in_data_units(self, kernel: Kernel) -> Kernel:

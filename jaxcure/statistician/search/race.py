@@ -26,7 +26,7 @@ from jaxcure.statistician.search.coordinates import Coordinates, coordinates
 from jaxcure.statistician.search.problem import Problem, Stage
 from jaxcure.statistician.settings import Effort
 
-_TOLERANCE = 0.02
+_TOLERANCE = 0.03
 """In nats: finer than any comparison of models needs."""
 _LOG_PENALTY = 4.0
 """So that "multiplicative" is said only on evidence."""
@@ -45,6 +45,8 @@ class Candidate:
     """Of the user's y, on the rows of the stage that it was last fitted on."""
     penalty: float = 0.0
     is_final: bool = False
+    origin: tuple[Kernel, Kernel] | None = None
+    """Its parent's kernel, and its own before any fitting."""
 
     @property
     def score(self) -> float:
@@ -55,7 +57,7 @@ class Candidate:
         return self.problem.link.name, signature(self.kernel)
 
     def child(self, kernel: Kernel) -> "Candidate":
-        return Candidate(self.problem, kernel)
+        return Candidate(self.problem, kernel, origin=(self.kernel, kernel))
 
     def as_member(self, weight: float = 1.0) -> Member:
         problem = self.problem
@@ -68,13 +70,13 @@ class _Runner:
 
     def __init__(self, candidate: Candidate, stage: Stage) -> None:
         problem, self.stage = candidate.problem, stage
-        self.problem, self.kernel = problem, candidate.kernel
+        self.problem, self.kernel, self.origin = problem, candidate.kernel, candidate.origin
         whole = problem.complete(self.kernel)
         self.coordinates = coordinates(whole, problem.resolution, problem.conventions.regularises)
         varied = set(np.flatnonzero(Coordinates(*self.coordinates).step).tolist())
         self.program = encode(whole, stage.kinds, varied)
         self.identity, self.state = candidate.identity, _start()
-        count = parameter_count(whole) + problem.conventions.estimates_level
+        count = len(varied) + problem.conventions.estimates_level
         self.cost = count * math.log(stage.rows)
         self.penalty = _penalty(problem, self.kernel, stage.rows)
 
@@ -95,7 +97,7 @@ class _Runner:
             for p, v in zip(self.kernel.parameters(), moved, strict=False)
         ]
         kernel, is_final = self.kernel.with_values(values), self.stage is self.problem.final
-        return Candidate(self.problem, kernel, self.bic, self.penalty, is_final)
+        return Candidate(self.problem, kernel, self.bic, self.penalty, is_final, self.origin)
 
 
 def race(field: Sequence[Candidate], effort: Effort, deadline: float = math.inf) -> list[Candidate]:

@@ -7,6 +7,7 @@ import jax
 import numpy as np
 
 from jaxcure.kernels import CP, CW, WN, Atom, C, Cat, Cyclic, Kernel, Product, Role, Sum, parse
+from jaxcure.kernels.algebra import signature
 from jaxcure.kernels.units import amplify
 from jaxcure.statistician.search.hints import Hints, Period
 from jaxcure.statistician.search.problem import Problem
@@ -79,6 +80,20 @@ class Starts:
             steepness = max(self._steepness(is_jump=rank == 1), 6 / width)
             yield CW(outside, inside, (start + end) / 2, steepness, width)
 
+    def spells(self, part: Kernel) -> Iterator[Kernel]:
+        """`part` at the sizes that the errors show, where that would pay for its parameters."""
+        for start, end, outside, inside, gain in self.hints.spells:
+            if gain < (3 if start else 2) * math.log(len(self.problem)):
+                continue
+            sides, steepness = (
+                (amplify(part, outside), amplify(part, inside)),
+                self._steepness(is_jump=False),
+            )
+            if start:
+                yield CW(*sides, (start + end) / 2, max(steepness, 6 / (end - start)), end - start)
+            else:
+                yield CP(*sides[::-1], end, steepness)
+
     def _steepness(self, is_jump: bool) -> float:
         sharp = 3 / self.problem.resolution[0]
         return sharp if is_jump else math.sqrt(20 * sharp)
@@ -140,3 +155,25 @@ def _is_local(term: Kernel) -> bool:
 
 def _is_cyclic(kernel: Kernel) -> bool:
     return any(isinstance(node, Cyclic) for node in kernel.walk())
+
+
+def start_key(kernel: Kernel) -> tuple[object, ...]:
+    """Equal for starts that would end in the same fit."""
+    coarseness = {
+        Role.PERIOD: 200.0,
+        Role.CHANGE: 50.0,
+        Role.WIDTH: 5.0,
+        Role.LENGTH: 0.5,
+        Role.LOCATION: 0.3,
+    }
+    marks = sorted(
+        (
+            p.role.value,
+            math.floor(
+                coarseness[p.role] * (math.log(p.value) if p.role.is_positive else p.value - 0.5)
+            ),
+        )
+        for p in kernel.parameters()
+        if p.role in coarseness
+    )
+    return signature(kernel), *marks
