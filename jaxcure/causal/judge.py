@@ -46,7 +46,7 @@ def share(progress: Progress, done: int, count: int, total: int) -> Progress:
 def _batch_size(method: str | Scorer) -> int:
     if not uses_jax(method):
         return PAIRS_ON_CPU
-    from jaxcure.numerics.batching import on_cpu
+    from jaxcure.numerics.devices import on_cpu
 
     return PAIRS_ON_CPU if on_cpu() else PAIRS_ON_GPU
 

@@ -13,6 +13,7 @@ from jaxtyping import Array
 from jaxcure.kernels.algebra import terms
 from jaxcure.kernels.atoms import WN, C
 from jaxcure.kernels.base import Atom, Kernel, Separable, Stationary
+from jaxcure.numerics.devices import kept_on_cpu
 from jaxcure.numerics.forks import refuse_if_forked
 from jaxcure.numerics.precision import in_float64
 
@@ -50,8 +51,9 @@ class OnHost(Kernel):
                 return _in_tiles(atom, left[:, 0], right[0], np.broadcast_to(same, total.shape))
             return _in_chunks(_formula, atom, left, right, same)
 
-        for term in terms(self.kernel):
-            total += math.prod(map(evaluate, term))
+        with kept_on_cpu():
+            for term in terms(self.kernel):
+                total += math.prod(map(evaluate, term))
         return total
 
 

@@ -7,7 +7,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 import jax
@@ -15,8 +15,11 @@ import numpy as np
 
 from jaxcure.numerics.blas import one_blas_thread
 from jaxcure.numerics.cores import core_count
+from jaxcure.numerics.devices import on_cpu
 from jaxcure.numerics.forks import refuse_if_forked
+from jaxcure.numerics.lockstep import Lockstep
 from jaxcure.numerics.precision import in_float64
+from jaxcure.numerics.vectorised import Task, run_tasks
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -26,14 +29,10 @@ _MOST_PROGRAMS = 36
 
 _WORTH_SENDING = 4e9
 """Multiplications."""
+_FEWEST_SENT = 8
+_JOBS_IN_LOCKSTEP = 16
 
 _worker = threading.local()
-
-
-def on_cpu() -> bool:
-    """Whether new computations go to the CPU."""
-    device = jax.default_device.value
-    return (getattr(device, "platform", device) or jax.default_backend()) == "cpu"
 
 
 def bucket(size: int, smallest: int = 32) -> int:
@@ -42,7 +41,9 @@ def bucket(size: int, smallest: int = 32) -> int:
     return max(smallest, -(-size // step) * step)
 
 
-def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_threads(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int = 0
+) -> Iterator[Result]:
     """Yield `function(item)` in order, computed in float64 on every core.
 
     A nested call runs in its caller's thread. On an error or Ctrl-C, waiting items are dropped
@@ -70,7 +71,7 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
         with jax.default_device(device):
             return function(item)
 
-    with one_blas_thread(), ThreadPoolExecutor(core_count()) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(threads or core_count()) as pool:
         try:
             yield from pool.map(work, items)
         finally:
@@ -78,11 +79,31 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
             pool.shutdown(cancel_futures=True)
 
 
+def in_lockstep(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """`in_threads` for long jobs. On a GPU, their calls that fill a batch fill it together."""
+    if on_cpu() or hasattr(_worker, "cancelled") or len(items) == 1:
+        yield from in_threads(function, items)
+        return
+
+    def work(lockstep: Lockstep, item: Item) -> Result:
+        _worker.lockstep = lockstep
+        try:
+            return function(item)
+        finally:
+            del _worker.lockstep
+            lockstep.leave()
+
+    for start in range(0, len(items), _JOBS_IN_LOCKSTEP):
+        wave = items[start : start + _JOBS_IN_LOCKSTEP]
+        yield from in_threads(partial(work, Lockstep(len(wave))), wave, len(wave))
+
+
 def map_batched(
     function: Callable[..., Result],
     items: Sequence[tuple[Any, ...]],
     gpu_batch: int = 256,
     shared: tuple[Any, ...] = (),
+    fills_batch: bool = False,
 ) -> Iterator[Result]:
     """Yield `function(*shared, *item)` as NumPy, in order. Items are pytrees of equal shapes.
 
@@ -93,17 +114,17 @@ def map_batched(
         compiled = _jitted(function, tuple(map(np.shape, jax.tree.leaves((shared, items[:1])))))
         yield from in_threads(lambda item: _to_numpy(compiled(*shared, *item)), items)
     else:
-        yield from map_vectorised(function, items, gpu_batch, shared)
+        yield from map_vectorised(function, items, gpu_batch, shared, fills_batch)
 
 
 def map_arrays(
     function: Callable[..., Result], items: Sequence[tuple[Any, ...]], gpu_batch: int = 256
 ) -> list[Result]:
-    """`function(*item)` for code that follows its arrays: NumPy on a CPU, with nothing to compile.
+    """`function(*item)` for code that follows its arrays: NumPy, with nothing to compile.
 
-    On a GPU, items of equal shapes go through `vmap` together.
+    On a GPU, enough items of equal shapes go through `vmap` together.
     """
-    if on_cpu():
+    if not is_worth_sending(len(items)):
         return [function(*item) for item in items]
     by_shape = defaultdict(list)
     for position, item in enumerate(items):
@@ -115,21 +136,23 @@ def map_arrays(
     return [results[position] for position in range(len(items))]
 
 
+def is_worth_sending(count: int) -> bool:
+    """Whether that many small items should go to a GPU, where they would first have to compile."""
+    return count >= _FEWEST_SENT and not on_cpu()
+
+
 def map_vectorised(
     function: Callable[..., Result],
     items: Sequence[tuple[Any, ...]],
     batch: int,
     shared: tuple[Any, ...] = (),
+    fills_batch: bool = False,
 ) -> Iterator[Result]:
-    """`map_batched` through `vmap`, with batches padded to a power of two."""
-    compiled = in_float64(_vectorised(function))
-    for start in range(0, len(items), batch):
-        chunk = list(items[start : start + batch])
-        padding = min(batch, 2 ** (len(chunk) - 1).bit_length()) - len(chunk)
-        stacked = jax.tree.map(lambda *leaves: np.stack(leaves), *chunk, *chunk[:1] * padding)
-        leaves, structure = jax.tree.flatten(_to_numpy(compiled(shared, stacked)))
-        for row in range(len(chunk)):
-            yield jax.tree.unflatten(structure, [leaf[row] for leaf in leaves])
+    """`map_batched` through `vmap`. Inside `in_lockstep`, with the other jobs' items."""
+    task = Task(function, items, batch, shared, fills_batch)
+    if items and fills_batch and (lockstep := getattr(_worker, "lockstep", None)):
+        return iter(lockstep.run(task))
+    return run_tasks([task])
 
 
 def _to_numpy(result: Result) -> Result:
@@ -140,11 +163,6 @@ def _to_numpy(result: Result) -> Result:
 def _jitted(function: Callable[..., Result], _shapes: tuple[Any, ...]) -> Callable[..., Result]:
     """JAX keeps a program as long as its function lives, so each shape gets a copy of its own."""
     return jax.jit(partial(function))
-
-
-@cache
-def _vectorised(function: Callable[..., Result]) -> Callable[..., Result]:
-    return jax.jit(jax.vmap(lambda shared, item: function(*shared, *item), in_axes=(None, 0)))
 
 
 def weighted_grams(features: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from jaxcure.errors import InputError
-from jaxcure.numerics.batching import in_threads
+from jaxcure.numerics.batching import in_lockstep
 from jaxcure.numerics.blas import one_blas_thread
 from jaxcure.progress import Progress, silent
 from jaxcure.statistician.analysis import Analysis, analysis_for
@@ -97,7 +97,7 @@ def run_all(jobs: Sequence[tuple[Analysis, Observations]], progress: Progress) -
         with one_blas_thread():
             return [jobs[0][0].run(jobs[0][1], progress)]
     models = []
-    for model in in_threads(lambda job: job[0].run(job[1], silent), jobs):
+    for model in in_lockstep(lambda job: job[0].run(job[1], silent), jobs):
         models.append(model)
         progress(len(models) / len(jobs), f"{len(models)} of {len(jobs)} series")
     return models

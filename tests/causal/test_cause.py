@@ -179,7 +179,7 @@ def test_a_gpu_gets_larger_batches(monkeypatch, is_cpu, sizes):
         seen.append(len(pairs))
         return [Evidence(method, 1.0)] * len(pairs)
 
-    monkeypatch.setattr("jaxcure.numerics.batching.on_cpu", lambda: is_cpu)
+    monkeypatch.setattr("jaxcure.numerics.devices.on_cpu", lambda: is_cpu)
     monkeypatch.setattr("jaxcure.causal.judge.weigh", weigh)
     assert len(jaxcure.cause_many([(np.arange(10), np.arange(10))] * 130, "anm")) == 130
     assert seen == sizes

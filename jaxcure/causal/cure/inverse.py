@@ -16,11 +16,13 @@ from jaxcure.causal.settings import SWEEPS_PER_CYCLE, Settings
 from jaxcure.gp.latent import GPLVM, Latent
 from jaxcure.gp.latent.curves import Moments
 from jaxcure.numerics.batching import bucket, map_batched
+from jaxcure.numerics.devices import batch_that_fits
 from jaxcure.progress import Progress, silent
 
 _GRID = (np.arange(192) + 0.5) / 192
 # Point updates in one call to a compiled program. Ctrl-C and progress wait for the call to end.
 _WORK_PER_CALL = 2_000_000
+_ROW_BYTES = 4000
 _KEY_TYPE = "philox2x32"  # a third of the cost of JAX's default on a CPU
 
 
@@ -136,7 +138,9 @@ def _run_group(
         plan = np.array([first, last, 1 + burnt, settings.cycles_per_draw])
         items = [(chain, *own, plan) for chain, own in zip(chains, inputs, strict=True)]
         for position, chain in enumerate(
-            map_batched(advance, items, gpu_batch=1 + 2**19 // shape[0])
+            map_batched(
+                advance, items, batch_that_fits(_ROW_BYTES * sum(shape[:2]) * shape[2], 4096)
+            )
         ):
             chains[position] = chain
             report((first + (last - first) * (position + 1) / len(chains)) / draws)

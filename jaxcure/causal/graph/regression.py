@@ -8,7 +8,8 @@ import numpy as np
 
 from jaxcure.causal.graph.nodes import Node
 from jaxcure.causal.graph.parent_sets import eliminate
-from jaxcure.numerics.batching import bucket, on_cpu
+from jaxcure.numerics.batching import bucket
+from jaxcure.numerics.devices import on_cpu
 
 CANDIDATES, MOST_PARENTS = 10, 14
 _PLAIN_GAIN = 12.0

@@ -92,6 +92,12 @@ def nll(kinds: Kinds, program: Program, blocks: Blocks, values: Array) -> Fit:
     return Fit(found.value.sum(), gradient, information)
 
 
+def working_bytes(blocks: Blocks) -> int:
+    """What one kernel's `nll` takes under `vmap`, which holds both sides of every choice."""
+    count, rows = blocks.y.shape
+    return 8 * ((6 * count + 12) * rows**2 + 300 * count * rows + 200 * len(blocks.lags))
+
+
 class _Covariance:
     """A kernel's matrix on each block of rows, and its derivatives."""
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import jax
 
-from jaxcure.numerics.batching import in_threads
+from jaxcure.numerics.batching import in_lockstep
 from jaxcure.numerics.cores import core_count
 from jaxcure.progress import Progress, silent
 from jaxcure.runs.execution.deliveries import Deliver, Delivery, cause_of, is_out_of_memory
@@ -79,7 +79,7 @@ class _Solver:
             self.attempt([work], silent, is_alone=False)
 
         if self.batch.variant.function is None:
-            list(in_threads(attempt, works))
+            list(in_lockstep(attempt, works))
         else:
             with ThreadPoolExecutor(core_count()) as pool:
                 try:

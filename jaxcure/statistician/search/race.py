@@ -15,10 +15,11 @@ from jaxtyping import Array
 
 from jaxcure.gp.compiled.blocks import Blocks
 from jaxcure.gp.compiled.encoding import MAX_PARAMETERS, Kinds, Program, TooComplexError, encode
-from jaxcure.gp.compiled.interpreter import nll
+from jaxcure.gp.compiled.interpreter import nll, working_bytes
 from jaxcure.kernels import Atom, C, Cyclic, Kernel, Product, parameter_count
 from jaxcure.kernels.algebra import signature
 from jaxcure.numerics.batching import map_batched
+from jaxcure.numerics.devices import batch_that_fits, kept_on_cpu
 from jaxcure.numerics.forks import refuse_if_forked
 from jaxcure.numerics.optimise import NEWTON, Descent, descend, start_descent
 from jaxcure.statistician.member import Member
@@ -33,7 +34,8 @@ _LOG_PENALTY = 4.0
 _ATOM_PENALTY = 0.5
 """So that a constant wins a tie with an atom that merely imitates one."""
 _FEW_TURNS = 0.25
-_GPU_MATRIX_CELLS = 2**26
+_GPU_BATCHES = 8, 128
+"""For finalists, and for heats."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,8 +161,11 @@ def _advance(runners: list[_Runner], evaluations: int, deadline: float) -> list[
         states = map_batched(
             _fitter(stage.kinds),
             [(runner.program, runner.coordinates, runner.state) for runner in group],
-            gpu_batch=max(1, min(128, _GPU_MATRIX_CELLS // stage.blocks.lag_index[0].size)),
+            gpu_batch=batch_that_fits(
+                working_bytes(stage.blocks), _GPU_BATCHES[stage is group[0].problem.screen]
+            ),
             shared=(stage.blocks, np.int32(evaluations)),
+            fills_batch=True,
         )
         for runner, state in zip(group, states, strict=True):
             runner.state = state
@@ -191,9 +196,9 @@ def _penalty(problem: Problem, kernel: Kernel, rows: int) -> float:
 
 @cache
 def _start() -> Descent:
-    return jax.tree.map(
-        np.asarray, jax.jit(partial(start_descent, method=NEWTON))(np.zeros(MAX_PARAMETERS))
-    )
+    with kept_on_cpu():
+        start = jax.jit(partial(start_descent, method=NEWTON))
+        return jax.device_get(start(np.zeros(MAX_PARAMETERS)))
 
 
 @cache

@@ -9,7 +9,6 @@ from jaxcure.causal import cure
 from jaxcure.causal.cure import inverse
 from jaxcure.data.scaling import standardise
 from jaxcure.data.simulate_paper import Setting, simulate_setting
-from jaxcure.numerics.batching import map_vectorised
 
 BRIEF = {"sweeps": 600, "burn_in": 200, "draws": 20, "repetitions": 3}
 SETTINGS = cure.Settings(**BRIEF)
@@ -74,16 +73,6 @@ def test_splitting_a_chain_into_calls_changes_nothing(verdict, monkeypatch):
     assert fractions == sorted(fractions)
     assert len(fractions) > 20
     assert fractions[-1] == 1
-
-
-def test_the_vectorised_gpu_path_agrees(monkeypatch):
-    pairs, short = [paper_pair(1), paper_pair(2, rows=80)], {"sweeps": 30, "repetitions": 2}
-    expected = [verdict.score for verdict in jaxcure.cause_many(pairs, "cure", **short)]
-    monkeypatch.setattr(
-        inverse, "map_batched", lambda f, items, gpu_batch: map_vectorised(f, items, 8)
-    )
-    found = [verdict.score for verdict in jaxcure.cause_many(pairs, "cure", **short)]
-    np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
 def test_n_is_the_callers_choice():

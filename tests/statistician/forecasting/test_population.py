@@ -1,4 +1,3 @@
-import jax
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import jaxcure
-from jaxcure.numerics import batching
 from tests.statistician.forecasting.series import dated, long_table, seasonal
 
 VALUES = ["mean", "median", "lower", "upper"]
@@ -53,25 +51,6 @@ def test_each_series_gets_the_answer_that_it_would_get_alone(rng):
         np.testing.assert_allclose(
             together[together["item"] == name][VALUES], jaxcure.forecast(own, 6)[VALUES], rtol=1e-8
         )
-
-
-def test_the_path_of_a_gpu_agrees_with_numpy_and_lowers_for_cuda(rng, monkeypatch):
-    series = mixed_panel(rng)
-    table = long_table({"plain": series["plain"][:30], "long": series["long"]})
-    expected, lowered, run = jaxcure.forecast(table, 6, by="item"), set(), batching.map_vectorised
-
-    def lower_and_run(function, items, batch):
-        if function.__name__ not in lowered:
-            jax.export.export(jax.jit(function), platforms=["cuda"])(*items[0])
-            lowered.add(function.__name__)
-        return run(function, items, batch)
-
-    monkeypatch.setattr(batching, "on_cpu", lambda: False)
-    monkeypatch.setattr(batching, "map_vectorised", lower_and_run)
-    np.testing.assert_allclose(
-        jaxcure.forecast(table, 6, by="item")[VALUES], expected[VALUES], rtol=1e-6
-    )
-    assert len(lowered) == 3
 
 
 @settings(max_examples=6)

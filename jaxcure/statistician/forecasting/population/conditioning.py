@@ -7,6 +7,7 @@ import numpy as np
 
 from jaxcure.gp.inference.increments import Conditioned, Lags, condition_on_lags
 from jaxcure.numerics import batching
+from jaxcure.numerics.devices import batch_that_fits
 from jaxcure.statistician.forecasting.population.prior import Prior
 from jaxcure.statistician.forecasting.population.variograms import lag_table
 
@@ -15,12 +16,15 @@ Request = tuple[Prior, np.ndarray, np.ndarray, np.ndarray]
 columns of values at the rows."""
 
 _CELLS_IN_CACHE = 2**16
+_CELL_BYTES = 48
 
 
 def condition_all(requests: Sequence[Request]) -> list[Conditioned]:
-    if batching.on_cpu():
+    if not batching.is_worth_sending(len(requests)):
         return [_joined(list(_in_parts(*request))) for request in requests]
-    found = batching.map_arrays(condition_on_lags, [_padded(*request) for request in requests])
+    items = [_padded(*request) for request in requests]
+    cells = max(len(variograms) * lags.among.size for variograms, lags, *_ in items)
+    found = batching.map_arrays(condition_on_lags, items, batch_that_fits(_CELL_BYTES * cells, 256))
     return [_trimmed(*pair) for pair in zip(found, requests, strict=True)]
 
 
