@@ -1,8 +1,8 @@
 """Evaluating any kernel on any number of points without compiling for either."""
 
-import math
-from functools import cache, partial
+from functools import cache, partial, reduce
 from itertools import product
+from operator import mul
 from typing import Any
 
 import jax
@@ -53,7 +53,7 @@ class OnHost(Kernel):
 
         with kept_on_cpu():
             for term in terms(self.kernel):
-                total += math.prod(map(evaluate, term))
+                total += reduce(mul, map(evaluate, term))
         return total
 
 

@@ -15,6 +15,7 @@ from jaxcure.kernels import Kernel
 from jaxcure.numerics.sizes import SAMPLE_ROWS
 
 _POINTS_AT_ONCE = 2048
+_MEANS_AT_ONCE = 288
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,11 @@ class Posterior(ABC):
     def overview(self) -> DensePosterior:
         """The posterior given `overview_rows`."""
         return self.given(self.overview_rows)
+
+    def overall_mean(self, x_new: np.ndarray, part: Kernel) -> np.ndarray:
+        """Of one additive part, given `overview_rows`, at any number of points."""
+        pieces = np.array_split(x_new, 1 + len(x_new) // _MEANS_AT_ONCE)
+        return np.concatenate([self.overview.mean(piece, OnHost(part)) for piece in pieces])
 
     def given(self, rows: np.ndarray) -> DensePosterior:
         return DensePosterior.of(OnHost(self.kernel), self.x[rows], self.z[rows], self.noise[rows])

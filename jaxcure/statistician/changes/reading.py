@@ -54,7 +54,7 @@ def _binned(member: Member) -> tuple[np.ndarray, ...]:
     """x, z without cycles, and the noise's relative variance, by bin. Then the edges between."""
     x, terms = member.data.x, additive_terms(member.kernel)
     cycles, noises = ([t.kernel for t in terms if t.kind == kind] for kind in ("cycle", "noise"))
-    z = member.z - member.posterior.overview.mean(x, OnHost(Sum.of(cycles))) if cycles else member.z
+    z = member.z - member.posterior.overall_mean(x, Sum.of(cycles)) if cycles else member.z
     noise = member.noise**2 + (OnHost(Sum.of(noises)).diagonal(x) if noises else 0)
     noise = (
         np.maximum(noise, 0.05 * np.median(noise)) / np.median(noise)

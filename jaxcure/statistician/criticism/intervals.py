@@ -1,7 +1,6 @@
 """Would the intervals of a series' forecasts have held its past rows?"""
 
 import numpy as np
-from scipy.signal import lfilter
 from scipy.special import bdtr, bdtrc, ndtri
 
 from jaxcure.gp.outcomes.mixture import student
@@ -19,9 +18,11 @@ def check_intervals(forecaster: Forecaster) -> Check:
     [found] = components_of([Ahead(forecaster, forecaster.data.take(np.array([-1])))])
     squares = found.weights @ found.errors**2
     decay = forecaster.history.volatility_weights(len(squares))[-2]
-    total, rows = lfilter([1], [1, -decay], [squares, np.ones(len(squares))])[
-        :, _FIRST_ROWS - 1 : -1
-    ]
+    fading = decay ** np.arange(len(squares))
+    total, rows = (
+        np.convolve(each, fading)[_FIRST_ROWS - 1 : len(squares) - 1]
+        for each in (squares, np.ones(len(squares)))
+    )
     reach = student(ndtri((1 + _LEVEL) / 2), 1 / (1 / NOISE_FREEDOM + 1 / rows.clip(3)))
     count, held = len(rows), int(np.sum(squares[_FIRST_ROWS:] <= reach**2 * total / rows))
     return Check(

@@ -28,7 +28,8 @@ from jaxcure.statistician.search.problem import Problem, Stage
 from jaxcure.statistician.settings import Effort
 
 _TOLERANCE = 0.03
-"""In nats: finer than any comparison of models needs."""
+"""In nats: finer than any comparison of models needs. It grows with the rows beyond these."""
+_FINE_ROWS = 400
 _LOG_PENALTY = 4.0
 """So that "multiplicative" is said only on evidence."""
 _ATOM_PENALTY = 0.5
@@ -164,7 +165,11 @@ def _advance(runners: list[_Runner], evaluations: int, deadline: float) -> list[
             gpu_batch=batch_that_fits(
                 working_bytes(stage.blocks), _GPU_BATCHES[stage is group[0].problem.screen]
             ),
-            shared=(stage.blocks, np.int32(evaluations)),
+            shared=(
+                stage.blocks,
+                np.int32(evaluations),
+                _TOLERANCE * max(1, stage.rows / _FINE_ROWS),
+            ),
             fills_batch=True,
         )
         for runner, state in zip(group, states, strict=True):
@@ -207,7 +212,13 @@ def _fitter(kinds: Kinds) -> Callable[..., Descent]:
 
 
 def _fit(
-    kinds: Kinds, blocks: Blocks, evaluations: Array, program: Program, table: Any, state: Descent
+    kinds: Kinds,
+    blocks: Blocks,
+    evaluations: Array,
+    tolerance: Array,
+    program: Program,
+    table: Any,
+    state: Descent,
 ) -> Descent:
     space = Coordinates(*table)
 
@@ -219,4 +230,4 @@ def _fit(
         curvature = information * jnp.outer(slopes, slopes) + stiffness
         return value + penalty, gradient * slopes + pull, curvature
 
-    return descend(objective, state, evaluations, *space.box, _TOLERANCE, NEWTON)
+    return descend(objective, state, evaluations, *space.box, tolerance, NEWTON)
