@@ -1,6 +1,6 @@
 """The talk's standardised RMSE over 13 series, for extrapolation and interpolation.
 
-The default language is searched at normal effort for interpolation, and all else at quick effort.
+Searches have up to ten rounds, as published. The default language extrapolates at quick effort.
 The point forecast is the median. Published errors are shown too, if the data folder has them.
 """
 
@@ -104,7 +104,7 @@ def reproduce(study: Study) -> None:
     efforts = {"extrap": "quick", "interp": "quick" if study.quick else "normal"}
     rivals: dict[str, Any] = {}
     if study.quick:
-        rivals = {"sweep.language": ["smoothing", "linear"]}
+        rivals = {"sweep.language": ["smoothing", "linear"], "settings.effort": "quick"}
     theirs = {task: table for task in TASKS if (table := published(study, task)) is not None}
     is_published = len(theirs) == len(TASKS)
 

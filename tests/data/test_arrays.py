@@ -10,7 +10,7 @@ import pytest
 from jaxcure import InputError
 from jaxcure.data.arrays import line_up, to_frame, to_series
 
-DAYS = pd.DatetimeIndex(["1500-01-01", "1500-02-01"])
+DAYS = pd.DatetimeIndex(["1500-01-01", "1500-02-01"], dtype="datetime64[s]")
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ Formats = dict[str, bool]
 """Each format, and whether it is a usual one. A rare one must make better sense to count."""
 
 _TIME = re.compile(rf"({CLOCK})( ?[ap]m)?( ?(?:z|[-+]\d\d:?(?:\d\d)?))?$", re.IGNORECASE)
+_ZONE = r" ?(?:Z|[-+]\d\d:?(?:\d\d)?)$"
 _OFFSET = r":\d\d(?:\.\d+)?(?: ?[APap][Mm])? ?(?:Z|[-+]\d\d:?(?:\d\d)?)$"
 _END_OF_DAY = r"([ T]|^\d{8})24((?::?00){0,2})$"
 _WIDTHS = {"Y": 4, "G": 4, "j": 3, "q": 1} | dict.fromkeys("ymdHMSV", 2)
@@ -108,13 +109,18 @@ def _strptime(text: pd.Series, form: str) -> pd.Series:
     # pandas would take "now", "today" and, as ISO, a bare year among full dates.
     loose = text.str.len() < 6 if form == "ISO8601" else text.isin(["now", "today"])
     text = text.mask(loose) if loose.any() else text
+    can_be_zoned = form == "ISO8601" or "%z" in form
+    zoned = text.str.contains(_OFFSET) if can_be_zoned else None
     try:
-        return pd.to_datetime(text, format=form, errors="coerce")
-    except (ValueError, re.error) as error:
-        zoned = text.str.contains(_OFFSET)
-        if "utc=True" not in str(error):
-            raise InputError(f"{quoted(form)} is not a date format: {error}") from error
+        if zoned is None or not zoned.any() or _has_one_offset(text, zoned):
+            return pd.to_datetime(text, format=form, errors="coerce")
         instants = pd.to_datetime(text.where(zoned), format=form, errors="coerce", utc=True)
-        clocks = text.str.replace(r" ?(?:Z|[-+]\d\d:?(?:\d\d)?)$", "", regex=True)
-        local = pd.to_datetime(clocks, format=form.removesuffix("%z").rstrip(), errors="coerce")
-        return instants.dt.tz_convert(fitting_zone(instants, local))
+    except (ValueError, re.error) as error:
+        raise InputError(f"{quoted(form)} is not a date format: {error}") from error
+    clocks = replaced(text, _ZONE, "")
+    local = pd.to_datetime(clocks, format=form.removesuffix("%z").rstrip(), errors="coerce")
+    return instants.dt.tz_convert(fitting_zone(instants, local))
+
+
+def _has_one_offset(text: pd.Series, zoned: pd.Series) -> bool:
+    return zoned[text.notna()].all() and replaced(text, f"^.*?({_ZONE})", r"\1").nunique() == 1

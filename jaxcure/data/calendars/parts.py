@@ -10,6 +10,7 @@ from jaxcure.data.calendars.formats import parse
 from jaxcure.data.calendars.months import MONTH_NUMBERS
 from jaxcure.data.calendars.names import PARTS, names_time
 from jaxcure.data.reading.cells import CLOCK, as_text, matches, refuse_cells, spread
+from jaxcure.data.text import TEXT
 
 Table = Mapping[str, pd.Series]
 Joined = tuple[pd.Series, list[str]]
@@ -88,14 +89,14 @@ def _numbers(column: pd.Series) -> pd.Series:
     """Numbers from 3, 'March', 'M03' or 'Q1'."""
     if column.dtype.kind == "f":
         return column
-    digits = column.astype(str).str.lower().str.lstrip("mqtw")
+    digits = column.astype(TEXT).str.lower().str.lstrip("mqtw")
     return month_numbers(column).fillna(pd.to_numeric(digits, errors="coerce").astype(float))
 
 
 def _clock_names(table: Table, found: dict[str, str]) -> list[str]:
     for name, column in table.items():
         if column.dtype == "category" and names_time(name, "time|hour|zeit|uhrzeit|heure|hora"):
-            sample = spread(column).dropna().astype(str)
+            sample = spread(column).dropna().astype(TEXT)
             if len(sample) and matches(sample, f"{CLOCK}(?: ?[ap]m)?").all():
                 return [name]
         is_whole = column.dtype.kind == "f" and name.lower() == "time" and not (column % 5).any()
@@ -110,7 +111,7 @@ def _time_of_day(columns: list[pd.Series]) -> pd.Series | None:
     """From a clock, or from hours and minutes, or from both in one number as in 2300."""
     first = columns[0]
     if first.dtype == "category":
-        text = first.astype(str)
+        text = first.astype(TEXT)
         is_end = matches(text, "24:00(?::00)?")
         clock = pd.to_datetime(text.mask(is_end, "00:00"), format="mixed", errors="coerce")
         refuse_cells(text[clock.isna() & text.notna()], "is not a time of day")

@@ -6,6 +6,7 @@ import pandas as pd
 
 from jaxcure.data.calendars.months import MONTH_NUMBERS, MONTHS, in_english
 from jaxcure.data.reading.cells import CLOCK, MONTH, WEEKDAY, first_words, matches, replaced, spread
+from jaxcure.data.text import TEXT
 
 ISO = r"\d{4}-\d\d?-\d\d?(?:[t ].*)?|\d{8}t.*"
 _ZONES = {"UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
@@ -31,7 +32,7 @@ def respell(cells: pd.Series) -> pd.Series:
     sample = spread(cells).dropna()
     if sample.str.contains(r"[^-/.:\d ]").any():
         if _has_foreign_months(sample):
-            cells = cells.map(in_english, na_action="ignore").astype(str)
+            cells = cells.map(in_english, na_action="ignore").astype(TEXT)
             sample = spread(cells).dropna()
         for sign, rewrites in _REWRITES:
             if matches(sample, f".*(?:{sign}).*").any():
@@ -53,7 +54,7 @@ def respell(cells: pd.Series) -> pd.Series:
 def _has_foreign_months(sample: pd.Series) -> bool:
     """One word before many numbers, as in `Set 10`, `Set 11`, is a label."""
     words = {*first_words(sample).unique()} & MONTH_NUMBERS.keys()
-    if not words or matches(pd.Series(list(words), dtype=str), MONTH).all():
+    if not words or matches(pd.Series(list(words), dtype=TEXT), MONTH).all():
         return bool(words) and matches(sample, r".*(?: de |\der ).*").any()
     return len(words) > 1 or matches(sample, r"\d.*\d{4}.*").all()
 

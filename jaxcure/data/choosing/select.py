@@ -29,6 +29,7 @@ from jaxcure.data.choosing.names import (
 from jaxcure.data.choosing.stretch import Bound, within
 from jaxcure.data.reading.cells import counted, quoted, refuse_free_text, refuse_text
 from jaxcure.data.reading.numbers import looks_like_code, refuse_missing_codes
+from jaxcure.data.text import TEXT
 from jaxcure.errors import InputError
 
 
@@ -183,7 +184,7 @@ def stretch(
 
 def _near_twins(column: pd.Series) -> list[str]:
     """Labels such as 'Retail' and 'retail.' may be a slip, but 'Aa' and 'aa' are not."""
-    labels = pd.Series(column.cat.categories if column.dtype == "category" else [], dtype=str)
+    labels = pd.Series(column.cat.categories if column.dtype == "category" else [], dtype=TEXT)
     plain = labels.str.normalize("NFKC").str.casefold().str.rstrip(".")
     twins = labels[plain.duplicated(keep=False)]
     return [f"kept apart the similar labels {joined(twins[:6])}"] if len(twins) else []

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from jaxcure.data.calendars.months import MONTH_NUMBERS, in_english
 from jaxcure.data.limits import MAX_CLASSES
+from jaxcure.data.text import TEXT
 from jaxcure.errors import InputError
 
 MISSING_MARKS = (
@@ -107,7 +108,7 @@ class Kinds:
     """What each cell of a few rows holds: a value (number or date), a word, or nothing."""
 
     def __init__(self, rows: pd.DataFrame) -> None:
-        cells = pd.Series(rows.to_numpy().ravel(), dtype=str)
+        cells = pd.Series(rows.to_numpy().ravel(), dtype=TEXT)
         self.filled = (cells.fillna("") != "").to_numpy().reshape(rows.shape)
         self.value = is_value(cells).to_numpy().reshape(rows.shape)
         self.word = ~self.value & ~is_missing(cells).to_numpy().reshape(rows.shape)
@@ -134,7 +135,7 @@ def as_text(column: pd.Series) -> pd.Series:
         return column
     if column.dtype.kind == "f" and column.abs().max() < 2**53 and not (column % 1).any():
         return _like(column, pa.array(column).cast(pa.int64()).cast(pa.large_string()))
-    return column.astype(object).map(as_written, na_action="ignore").astype(str)
+    return column.astype(object).map(as_written, na_action="ignore").astype(TEXT)
 
 
 def quoted(text: object, width: int = 60) -> str:
@@ -150,7 +151,7 @@ def counted(count: int, noun: str) -> str:
 def refuse_text(column: pd.Series, advice: str = "") -> None:
     """Raise if a column that must be numbers holds labels."""
     if column.dtype == "category":
-        labels = spread(column.dropna()).astype(str)
+        labels = spread(column.dropna()).astype(TEXT)
         example = quoted(labels.iloc[is_value(labels).argmin()])
         raise InputError(
             f"column {quoted(column.name)} holds text such as {example}, not numbers{advice}"
@@ -160,7 +161,7 @@ def refuse_text(column: pd.Series, advice: str = "") -> None:
 def refuse_free_text(column: pd.Series) -> None:
     """Raise if labels are too many to be classes, or are numbers with some words among them."""
     if column.dtype == "category":
-        labels = pd.Series(column.dropna().unique()).astype(str)
+        labels = pd.Series(column.dropna().unique()).astype(TEXT)
         is_number = is_value(labels)
         if len(labels) > min(MAX_CLASSES, max(len(column) / 2, 2)) and not is_number.all():
             refuse_text(column, f", and has too many labels ({len(labels):,}) to be classes")
@@ -192,7 +193,7 @@ def _sample_rows(length: int, count: int) -> np.ndarray:
 
 
 def _arrow(cells: pd.Series) -> pa.Array:
-    return pa.array(cells.array if cells.dtype == "str" else cells.astype(str).array)
+    return pa.array(cells.array if cells.dtype == "str" else cells.astype(TEXT).array)
 
 
 def _like(cells: pd.Series, text: pa.Array) -> pd.Series:

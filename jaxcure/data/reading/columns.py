@@ -21,6 +21,7 @@ from jaxcure.data.reading.cells import (
     spread,
 )
 from jaxcure.data.reading.numbers import parse_numbers, refuse_infinities, refuse_mixed_currencies
+from jaxcure.data.text import TEXT
 
 _TRUTH = {"false": 0.0, "true": 1.0}
 _KEY_NAMES = "id|code|key|zip|zipcode|postcode|postal|plz|fips|sku|account"
@@ -116,7 +117,7 @@ def as_labels(cells: pd.Series) -> pd.Series:
     Only a blank is missing here: NA is also Namibia, and None a kind of treatment.
     """
     codes, levels = pd.factorize(cells)
-    text = pd.Series(levels if levels.dtype == "str" else map(as_written, levels), dtype=str)
+    text = pd.Series(levels if levels.dtype == "str" else map(as_written, levels), dtype=TEXT)
     if text.str.contains("[^ -~]").any():
         text = text.str.normalize("NFC").str.replace("\xa0", " ")
     text = text.str.strip()

@@ -16,6 +16,7 @@ import pyarrow.csv
 from jaxcure.data.calendars.months import in_english
 from jaxcure.data.limits import MAX_COLUMNS, check_shape
 from jaxcure.data.reading.cells import CLOCK, DATE_LIKE, NUMBER_LIKE
+from jaxcure.data.text import TEXT
 from jaxcure.errors import InputError
 
 SPACES = " "
@@ -160,7 +161,7 @@ def _parse(text: str, separator: str, widths: list[int]) -> pd.DataFrame:
             invalid_row_handler=set_aside,
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-    ).to_pandas()
+    ).to_pandas(types_mapper=lambda _: TEXT)
     grid.columns = range(usual)
     numbers = np.arange(1, len(grid) + len(ragged) + 1)
     grid.index = np.delete(numbers, [number - 1 for number in ragged])
@@ -169,7 +170,7 @@ def _parse(text: str, separator: str, widths: list[int]) -> pd.DataFrame:
     rows = (next(csv.reader(line, delimiter=separator)) for line in ragged.values())
     # What lies past the widest row of the head shares one column: one line cannot widen them all.
     cut = [dict(enumerate([*row[:widest], *islice(filter(None, row[widest:]), 1)])) for row in rows]
-    return pd.concat([grid, pd.DataFrame(cut, list(ragged), dtype=str)]).sort_index()
+    return pd.concat([grid, pd.DataFrame(cut, list(ragged), dtype=TEXT)]).sort_index()
 
 
 def _refuse_open_quote(text: str, separator: str) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from jaxcure.data.printable import plain
 from jaxcure.data.reading.cells import LETTERS, Kinds, matches, replaced
+from jaxcure.data.text import TEXT
 from jaxcure.errors import InputError
 
 YEAR = r"(?:1[5-9]|2[01])\d\d"
@@ -62,7 +63,7 @@ def name_columns(
         names = _spaced_names(names, filled.any().sum(), notes)
     if names is None:
         present = body.iloc[:1000].notna().mean() > 0.5
-        names = pd.Series("", body.columns, dtype=str).where(present)
+        names = pd.Series("", body.columns, dtype=TEXT).where(present)
     elif _has_row_names(body.loc[:, filled.any()], names, separator):
         names = names.shift(1, fill_value="")
     extra = filled.loc[:, names.isna()].any(axis=1)
@@ -100,7 +101,7 @@ def _is_numbered_header(rows: pd.DataFrame) -> bool:
     if len(names) < 2 or len(rows) < 2 or not matches(names, r"\d{1,4}").all():
         return False
     numbers = names.astype(int).to_numpy()
-    below = pd.Series(rows.iloc[1:][names.index].to_numpy().ravel(), dtype=str)
+    below = pd.Series(rows.iloc[1:][names.index].to_numpy().ravel(), dtype=TEXT)
     if (numbers == np.arange(len(numbers))).all():
         return matches(below, r"-?\d+").mean() < 0.1 and rows.iloc[1, 0] != "1"
     steps = set(np.diff(numbers))

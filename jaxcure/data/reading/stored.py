@@ -12,6 +12,7 @@ import pyarrow.parquet
 from jaxcure.data import limits
 from jaxcure.data.reading.cells import quoted
 from jaxcure.data.reading.header import distinct_names
+from jaxcure.data.text import TEXT
 from jaxcure.errors import InputError
 
 
@@ -93,7 +94,9 @@ def _gather(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> pd.DataFram
     fields = [schema.field(name) for name in table.column_names]
     table = table.cast(pa.schema(fields, schema.metadata))
     # A long key must not pass through float64 on account of a gap.
-    return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+    return table.to_pandas(
+        types_mapper={pa.int64(): pd.Int64Dtype(), pa.string(): TEXT, pa.large_string(): TEXT}.get
+    )
 
 
 def _expanded_size(column: pa.Array) -> int:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from jaxcure.data.calendars.names import names_time
 from jaxcure.data.reading.cells import LETTERS, MEAN_WORDS, TOTAL_WORDS, matches
+from jaxcure.data.text import TEXT
 
 _TOTAL = (
     rf"(?:.*[^{LETTERS}])?(?:{TOTAL_WORDS})(?:[^{LETTERS}].*)?|all(?: .*)?|overall|annual|year|m13"
@@ -122,7 +123,7 @@ def _announced(table: _Table) -> np.ndarray:
 
 
 def _labelled(column: pd.Series, pattern: str) -> np.ndarray:
-    found = matches(pd.Series(column.cat.categories, dtype=str), pattern).to_numpy()
+    found = matches(pd.Series(column.cat.categories, dtype=TEXT), pattern).to_numpy()
     return np.append(found, False)[column.cat.codes]
 
 

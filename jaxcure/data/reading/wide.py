@@ -13,6 +13,7 @@ from jaxcure.data.limits import check_shape
 from jaxcure.data.reading.cells import LETTERS, as_text, counted, is_date, matches, quoted, replaced
 from jaxcure.data.reading.columns import as_keys
 from jaxcure.data.reading.header import YEAR, distinct_names
+from jaxcure.data.text import TEXT
 
 _FOOTNOTE = r"(\d{4}) ?(?:\[.*\]|\(\w{1,12}\)|\d\)|[*¹²³⁴]+|[pre])$"
 _QUARTER = "[qt][1-4]"
@@ -91,7 +92,7 @@ def _periods(periods: pd.Series, above: pd.DataFrame, below: pd.DataFrame) -> pd
 
 def _are_headings(times: pd.Series, below: pd.DataFrame) -> bool:
     """Unlike the times in a row of data, they have other things below them, or run without gaps."""
-    under = pd.Series(below.to_numpy().ravel(), dtype=str)
+    under = pd.Series(below.to_numpy().ravel(), dtype=TEXT)
     if not _is_year(times).all() and not _is_month_number(times).all():
         return looks_like_dates(times) and not is_date(under).mean() > 0.2
     numbers = times.astype(float)

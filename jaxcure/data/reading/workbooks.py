@@ -15,6 +15,7 @@ import pandas as pd
 
 from jaxcure.data import limits
 from jaxcure.data.reading.cells import quoted
+from jaxcure.data.text import TEXT
 from jaxcure.errors import InputError
 
 _PROGRAM = Path(__file__).with_name("workbook_main.py")
@@ -59,7 +60,7 @@ def shown(cells: pd.DataFrame) -> pd.DataFrame:
         name: [_SHOW.get(type(cell), str)(cell) for cell in column.tolist()]
         for name, column in cells.items()
     }
-    return pd.DataFrame(text, cells.index, dtype=str)
+    return pd.DataFrame(text, cells.index, dtype=TEXT)
 
 
 def with_types(text: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,6 @@ from typing import Self
 
 import msgspec
 import numpy as np
-from scipy.optimize import minimize_scalar
 from scipy.special import softmax
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(11)
@@ -50,6 +49,8 @@ class Likelihood(msgspec.Struct, frozen=True, tag_field="kind"):
 
 def best_positive(objective: Callable[[float], float], lowest: float, highest: float) -> float:
     """Where `objective` is largest, to a few per cent."""
+    from scipy.optimize import minimize_scalar  # slow to import, and a forecast does without
+
     found = minimize_scalar(
         lambda log: -objective(np.exp(log)),
         bounds=np.log([lowest, highest]),

@@ -12,6 +12,7 @@ import pandas as pd
 import jaxcure
 from jaxcure.causal.choosing import Question, question_of
 from jaxcure.data.choosing.select import Selection
+from jaxcure.data.text import TEXT
 from jaxcure.errors import InputError
 from jaxcure.progress import Progress
 from jaxcure.runs.config.variants import Variant
@@ -142,7 +143,7 @@ def _columns(inputs: pd.DataFrame, table: pd.DataFrame) -> dict[str, list[Any]]:
     """Inputs are named by position, so that all items share the columns of one table."""
     names = ["x"] if inputs.shape[1] == 1 else [f"x{n + 1}" for n in range(inputs.shape[1])]
     return {
-        name: (column if column.dtype.kind in "fi" else column.astype(str)).tolist()
+        name: (column if column.dtype.kind in "fi" else column.astype(TEXT)).tolist()
         for name, (_, column) in zip(names, inputs.items(), strict=True)
     } | table.to_dict("list")
 

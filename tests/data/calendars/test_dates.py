@@ -1,4 +1,5 @@
 import re
+from datetime import date
 
 import pandas as pd
 import pytest
@@ -8,6 +9,8 @@ from hypothesis import strategies as st
 from jaxcure import InputError, read_table
 from jaxcure.data.calendars.dates import parse_dates
 from jaxcure.data.choosing.select import select_series
+
+READABLE_YEARS = (1000, 2500) if pd.__version__ >= "3" else (1678, 2250)
 
 
 def parse(cells, date_format=None):
@@ -151,7 +154,7 @@ def test_two_digit_years_stay_in_one_stretch(start):
 
 
 @given(
-    st.dates(pd.Timestamp("1000-01-01").date(), pd.Timestamp("2500-01-01").date()),
+    st.dates(*(date(year, 1, 1) for year in READABLE_YEARS)),
     st.sampled_from(["D", "B", "W", "MS", "ME", "QS"]),
     st.sampled_from(["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d %B %Y"]),
 )

@@ -18,7 +18,7 @@ def test_an_unseen_category_is_not_taken_for_a_missing_one():
 
 
 def test_predictions_are_labelled_with_the_callers_own_x(model):
-    days = pd.date_range("2015-06-01", "2015-07-31")
+    days = pd.date_range("2015-06-01", "2015-07-31", unit="us")
     assert model.predict(days).index.equals(days)
     assert model.components[0].predict(["2015-06-11"]).index[0] == pd.Timestamp("2015-06-11")
     assert model.data.axes[0].decode(model.data.encode(days)[:, 0]).equals(days)
