@@ -27,3 +27,9 @@ def peak_megabytes() -> float:
     """This process's own peak. `getrusage` would report its parent's, if that was higher."""
     [kilobytes] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     return int(kilobytes) / 1024
+
+
+def cpu_seconds() -> float:
+    """Of this process and its finished children, as Prophet fits in one."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system

@@ -1,8 +1,6 @@
 """jaxcure and its peers, each from cases to their quantiles."""
 
 import logging
-import os
-import time
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
@@ -12,6 +10,7 @@ import pandas as pd
 
 import jaxcure
 from benchmarks.forecasts.cases import PROBABILITIES, Case, scores
+from benchmarks.processes import cpu_seconds
 
 
 def ours(cases: Sequence[Case], **options: Any) -> list[np.ndarray]:
@@ -100,12 +99,6 @@ METHODS: dict[str, Callable[[Sequence[Case]], list[np.ndarray]]] = {
     "Chronos-2": chronos,
     "Prophet": prophet,
 }
-
-
-def cpu_seconds() -> float:
-    """Of this process and its finished children, as Prophet fits in one."""
-    times = os.times()
-    return time.process_time() + times.children_user + times.children_system
 
 
 def measure(method: str, cases: Sequence[Case]) -> dict[str, float]:

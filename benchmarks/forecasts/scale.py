@@ -8,8 +8,8 @@ import pandas as pd
 import jaxcure
 from benchmarks.common import argument_parser, print_table
 from benchmarks.forecasts.cases import Case
-from benchmarks.forecasts.methods import cpu_seconds, measure
-from benchmarks.processes import peak_megabytes
+from benchmarks.forecasts.methods import measure
+from benchmarks.processes import cpu_seconds, peak_megabytes
 
 _MONTHS = 60
 

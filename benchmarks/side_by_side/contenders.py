@@ -113,6 +113,19 @@ def monthly(method: str, cases: list[Case]) -> list[np.ndarray]:
     return METHODS[method](list(map(split, cases)))
 
 
+# Tables: the predicted mean of the last column.
+
+
+def regression(is_ours: bool, cases: list[Case]) -> list[np.ndarray]:
+    if is_ours:
+        from jaxcure.sklearn import Regressor
+    else:
+        from interpret.glassbox import ExplainableBoostingRegressor
+
+        Regressor = partial(ExplainableBoostingRegressor, outer_bags=4, n_jobs=1)
+    return [Regressor().fit(np.array(c["x"]), c["y"]).predict(np.array(c["x_new"])) for c in cases]
+
+
 CONTENDERS = {
     "bare import": Contender(lambda cases: []),
     **{
@@ -131,4 +144,7 @@ CONTENDERS = {
     ),
     "jaxcure forecast": Contender(partial(monthly, "jaxcure")),
     **{f"statsforecast {m}": Contender(partial(monthly, m)) for m in ("AutoETS", "AutoARIMA")},
+    **{name: Contender(partial(monthly, name)) for name in ("Chronos-2", "Prophet")},
+    "jaxcure table": Contender(partial(regression, True)),
+    "EBM": Contender(partial(regression, False)),
 }

@@ -68,6 +68,13 @@ def m3_monthly(data: Path) -> Sample:
     return Sample(cases, mark)
 
 
+def concrete(data: Path) -> Sample:
+    table = np.loadtxt(data / "regression/concrete_raw.csv", delimiter=",", skiprows=1)
+    past, new = np.split(np.random.default_rng(0).permutation(table), [int(0.7 * len(table))])
+    case = {"x": past[:, :-1].tolist(), "y": past[:, -1].tolist(), "x_new": new[:, :-1].tolist()}
+    return Sample([case], lambda means: f"{np.sqrt(np.mean((means[0] - new[:, -1]) ** 2)):.3g}")
+
+
 _OURS = ("jaxcure auto", "jaxcure anm", "jaxcure lingam")
 _SEARCHES = ("jaxcure search", "GPJax, one kernel", "GPy-ABCD")
 CONTESTS = {
@@ -82,6 +89,13 @@ CONTESTS = {
     "m3": Contest(
         m3_monthly,
         "MASE, coverage",
-        ("jaxcure forecast", "statsforecast AutoETS", "statsforecast AutoARIMA"),
+        (
+            "jaxcure forecast",
+            "statsforecast AutoETS",
+            "statsforecast AutoARIMA",
+            "Chronos-2",
+            "Prophet",
+        ),
     ),
+    "concrete": Contest(concrete, "RMSE", ("jaxcure table", "EBM")),
 }

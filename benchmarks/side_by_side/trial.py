@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.processes import peak_megabytes
+from benchmarks.processes import cpu_seconds, peak_megabytes
 from benchmarks.side_by_side.contenders import CONTENDERS, Case, Contender
 from benchmarks.side_by_side.floor import counting
 
@@ -24,9 +24,9 @@ def measure(contender: Contender, cases: list[Case]) -> dict[str, Any]:
         if contender.warms_up and len(cases) > 1:  # a few more shapes may have to compile
             contender.answer(_one_of_each_size(cases))
         sizes.clear()
-        wall, cpu = time.perf_counter(), time.process_time()
+        wall, cpu = time.perf_counter(), cpu_seconds()
         answers = contender.answer(cases)
-        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+        wall, cpu = time.perf_counter() - wall, cpu_seconds() - cpu
     return {
         "first": answered if contender.warms_up else time.time(),
         "wall": wall,

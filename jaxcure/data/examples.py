@@ -10,7 +10,7 @@ from jaxcure.data.reading.table import read_table
 
 @dataclass(frozen=True)
 class Example:
-    """A two-column table. In a pair, the first column is the cause."""
+    """In a pair, the first column is the cause."""
 
     name: str
     description: str
@@ -33,6 +33,11 @@ TRAVEL = Example(
     "travel",
     "Minutes on board, and dollars of fare plus the value of that time, of 840 intercity journeys",
     "Greene and Hensher (1997), from a 1987 study of travel in Australia",
+)
+JOURNEYS = Example(
+    "journeys",
+    "Four ways to make each of 210 intercity journeys, in minutes and dollars",
+    TRAVEL.credit,
 )
 STACKLOSS = Example(
     "stackloss",

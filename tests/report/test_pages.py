@@ -218,12 +218,13 @@ def test_notebook_views_are_small_and_escaped(results):
     assert criticism.summary in criticism._repr_html_()
 
 
-def test_the_demo_writes_both_reports(tmp_path, monkeypatch, capsys):
+def test_the_demo_answers_each_question_and_writes_its_report(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     demo()
     printed = capsys.readouterr().out
     reports = sorted((tmp_path / "jaxcure-demo").resolve().iterdir())
-    assert [report.name for report in reports] == ["cause.html", "series.html"]
+    assert [report.stem for report in reports] == ["cause", "gaps", "links", "series"]
     assert all(str(report) in printed for report in reports)
     assert "travel time causes total cost" in printed
     assert "A yearly cycle" in printed
+    assert re.search(r"waiting +fare +indirect +undecided +mode", printed)

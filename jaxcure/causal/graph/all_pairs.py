@@ -85,7 +85,7 @@ def cause_all_pairs(
     }
     choice = choose(table, **roles, finds_clusters=rows == "auto", since=since, until=until)
     with one_blas_thread():
-        layout = layout_of(choice.columns, choice.cluster, rows, seed)
+        layout = layout_of(choice.columns, choice.cluster, rows, seed, choice.has_named_rows)
         names = [own.name for own in layout.columns]
         if lost := [name for name in choice.around if name not in names]:
             raise InputError(f"column {quoted(lost[0])} is constant or a clock, so it has no links")

@@ -37,6 +37,8 @@ class Choice(NamedTuple):
     """For each column, its place in time."""
     around: list[str]
     notes: list[str]
+    has_named_rows: bool
+    """Whether each row is a thing with a name, such as a town, and so not a moment."""
 
 
 def choose(
@@ -86,7 +88,8 @@ def choose(
     stages = dict.fromkeys(names, len(early))
     stages |= {name: place for place, stage in enumerate(early) for name in stage}
     label = cluster_column(Column.of(frame[name]) for name in keys)
-    return Choice([Column.of(frame[name]) for name in names], label, stages, centres, notes)
+    is_named = any(_names_rows(frame[name]) for name in frame)
+    return Choice([Column.of(frame[own]) for own in names], label, stages, centres, notes, is_named)
 
 
 def _is_id(column: pd.Series) -> bool:
@@ -97,6 +100,12 @@ def _is_id(column: pd.Series) -> bool:
         return column.nunique() > max(MOST_LEVELS, column.count() / 10)
     is_whole = column.dtype.kind == "f" and not (column.dropna() % 1).any()
     return is_whole and column.nunique() >= _FEWEST_NAMED_CLUSTERS and _is_named_as_id(column)
+
+
+def _names_rows(column: pd.Series) -> bool:
+    if column.dtype != "category" or column.nunique() < len(column):
+        return False
+    return np.mean([bool(re.search(r"\d", str(name))) for name in column.cat.categories]) < 0.5
 
 
 def _is_named_as_id(column: pd.Series) -> bool:

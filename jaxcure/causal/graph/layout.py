@@ -75,7 +75,13 @@ class Layout:
         return best_lags(self.timeline, self.surprises)
 
 
-def layout_of(columns: list[Column], cluster: Column | None, rows: Rows, seed: int) -> Layout:
+def layout_of(
+    columns: list[Column],
+    cluster: Column | None,
+    rows: Rows,
+    seed: int,
+    has_named_rows: bool = False,
+) -> Layout:
     """A series keeps its last rows and loses its clock. Other tables are thinned at random."""
     if cluster is None and rows == "auto":
         cluster = _runs(columns)
@@ -83,7 +89,9 @@ def layout_of(columns: list[Column], cluster: Column | None, rows: Rows, seed: i
     if cluster is not None:
         kept, segments = in_turn(cluster)
     recent = _varying(columns, kept[-MOST_ROWS:])
-    if rows == "series" or (rows == "auto" and cluster is None and _form_series(recent)):
+    is_open = rows == "auto" and cluster is None
+    is_open &= not has_named_rows or any(map(_is_clock, recent))
+    if rows == "series" or (is_open and _form_series(recent)):
         segments = None if segments is None else numbered(segments[-MOST_ROWS:])
         if segments is None and (label := _panel_label(recent)):
             recent, segments = [own for own in recent if own is not label], numbered(label.values)

@@ -59,6 +59,8 @@ def _margins(fit: Fit, kept: Collection[int]) -> dict[tuple[tuple[int, ...], boo
         (weights[: design.dense].copy(), each.root.T @ each.root, prior)
         for weights, each, prior in zip(fit.weights, fit.covariances, priors, strict=True)
     ]
-    members = {band: np.array(own) for band, own in places.items()}
-    found |= survivors(posteriors, members, {band: hurdle(*band) for band in members})
+    # Curves first: one that stood in for its line could otherwise go after it, and leave neither.
+    for are_leading in (False, True):
+        members = {band: np.array(own) for band, own in places.items() if band[1] == are_leading}
+        found |= survivors(posteriors, members, {band: hurdle(*band) for band in members})
     return {band: margin for band, margin in found.items() if margin >= 0}

@@ -181,3 +181,12 @@ def test_a_bad_choice_is_refused(table, options, complaint):
 def test_a_table_that_is_too_wide_is_refused(rng):
     with pytest.raises(InputError, match="201 columns would take part"):
         jaxcure.cause_all_pairs(rng.random((12, 201)))
+
+
+def test_named_places_that_are_stored_by_region_are_no_series(rng):
+    wealth = np.cumsum(rng.normal(size=60))
+    table = pd.DataFrame({name: wealth + rng.normal(0, 0.5, 60) for name in ("rent", "pay")})
+    towns = ["".join(letters) for letters in rng.choice(list("abcdefghij"), (60, 9))]
+    assert "series" in str(jaxcure.cause_all_pairs(table).attrs["notes"])
+    found = jaxcure.cause_all_pairs(table.assign(town=towns))
+    assert "series" not in str(found.attrs["notes"]) and found["link"].item() == "direct"
