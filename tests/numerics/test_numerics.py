@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from jaxcure.numerics.batching import bucket, in_threads, map_batched, map_vectorised
 from jaxcure.numerics.cache import enable_compilation_cache
-from jaxcure.numerics.optimise import descend, minimise, start_descent
+from jaxcure.numerics.optimise import NEWTON, descend, minimise, start_descent
 
 
 def rosenbrock(p):
@@ -93,3 +93,17 @@ def test_the_cache_can_be_turned_off(tmp_path, monkeypatch):
     enable_compilation_cache()
     assert jax.config.jax_compilation_cache_dir == before
     assert not list(tmp_path.iterdir())
+
+
+def test_newton_reaches_a_bounded_optimum_of_an_ill_conditioned_bowl_in_few_steps(float64):
+    matrix = np.array([[1e4, 99.0, 0], [99.0, 1.0, 0], [0, 0, 50.0]]) * 100
+    target = np.array([0.3, -0.5, 2.0])
+
+    def objective(position):
+        gap = position - target
+        return gap @ matrix @ gap / 2, matrix @ gap, jax.numpy.asarray(matrix)
+
+    start = start_descent(jax.numpy.zeros(3), NEWTON)
+    found = descend(objective, start, 14, -1.0, 1.0, 1e-9, NEWTON)
+    assert found.converged and found.promise < 1e-8
+    np.testing.assert_allclose(found.position, [0.3, -0.5, 1.0], atol=1e-4)

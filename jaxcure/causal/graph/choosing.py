@@ -105,7 +105,7 @@ def _is_id(column: pd.Series) -> bool:
 def _names_rows(column: pd.Series) -> bool:
     if column.dtype != "category" or column.nunique() < len(column):
         return False
-    return np.mean([bool(re.search(r"\d", str(name))) for name in column.cat.categories]) < 0.5
+    return sum(bool(re.search(r"\d", str(name))) for name in column) < len(column) / 2
 
 
 def _is_named_as_id(column: pd.Series) -> bool:

@@ -79,7 +79,7 @@ def nll(kinds: Kinds, program: Program, blocks: Blocks, values: Array) -> Fit:
         return totals[0].at[slot].add(trace), totals[1].at[slot].add(shift)
 
     totals = jnp.zeros_like(values), jnp.zeros((len(values), count, rows))
-    for own, products, slope_of in zip(kinds, program, covariance.slopes, strict=False):
+    for own, products, slope_of in zip(kinds, program[:4], covariance.slopes, strict=True):
         if own:
             totals = fori_loop(0, products.use_count, partial(add_use, products, slope_of), totals)
     gradient, shifts = totals

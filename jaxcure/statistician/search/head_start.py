@@ -21,14 +21,17 @@ def head_starts(forecaster: Forecaster, problem: Problem) -> Iterator[Kernel]:
     ends = np.cumsum([len(part.forms) for part in prior.parts])
     white, *variances = np.split(forecaster.population.variances[0], ends[:-1])
     parts = [
-        _in_language(part.forms[own.argmax()], own.sum() ** 0.5)
+        _in_language(part.forms[int(own.argmax())], own.sum() ** 0.5)
         for part, own in zip(prior.parts[1:], variances, strict=True)
         if own.any() and not isinstance(part.forms[0], Cos)
     ]
     parts.sort(key=_change_over_a_few_steps, reverse=True)
     size = max([white[0], *map(_change_over_a_few_steps, parts)]) ** 0.5
     cycles: dict[float | None, Kernel] = {}
-    for part in [*parts, *(Per(period, 2.0, scale=size) for period in forecaster.cycles)]:
+    for part in [
+        *parts,
+        *(Per(period=period, lengthscale=2.0, scale=size) for period in forecaster.cycles),
+    ]:
         cycles.setdefault(_period(part), part)
     cycles.pop(None, None)
     others = [part for part in parts if _period(part) is None]

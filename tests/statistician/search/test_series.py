@@ -4,12 +4,13 @@ from typing import get_args
 import chex
 import jax.numpy as jnp
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 import jaxcure
 from jaxcure import InputError
-from jaxcure.kernels import SE, WN, Local, Per, parse
+from jaxcure.kernels import CW, SE, WN, Local, Per, parse
 from jaxcure.statistician.search import race
 from jaxcure.statistician.search.languages import LANGUAGES
 from jaxcure.statistician.settings import LanguageName
@@ -184,3 +185,19 @@ def test_irregular_rows_show_a_cycle_shorter_than_their_usual_gap():
     assert np.median(np.diff(days)) > 7
     found = jaxcure.explain(days, y, effort="quick")
     assert found.components[0].period == pytest.approx(7, rel=1e-3)
+
+
+def test_quick_effort_finds_the_day_and_the_week_in_hourly_data():
+    hours = pd.date_range("2024-01-01", periods=1000, freq="h")
+    y = 3 * np.sin(hours.hour * np.pi / 12) + 2 * (hours.day_of_week > 4)
+    model = jaxcure.explain(hours, y + np.random.default_rng(0).normal(size=1000), effort="quick")
+    assert {round(part.period or 0, 6) for part in model.components} >= {1, 7}
+
+
+def test_a_spell_of_noise_is_found_in_one_round():
+    x, rng = np.arange(150.0), np.random.default_rng(0)
+    y = 0.05 * x + rng.normal(size=150) * np.where(abs(x - 80) < 15, 5, 0.5)
+    [window] = [
+        node for node in jaxcure.explain(x, y, effort="quick").kernel.walk() if type(node) is CW
+    ]
+    assert (window.location, window.width) == pytest.approx((80, 30), abs=5)
