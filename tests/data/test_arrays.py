@@ -10,7 +10,9 @@ import pytest
 from jaxcure import InputError
 from jaxcure.data.arrays import line_up, to_frame, to_series
 
-DAYS = pd.DatetimeIndex(["1500-01-01", "1500-02-01"], dtype="datetime64[s]")
+YEAR = 1500 if pd.__version__ >= "3" else 1700
+MONTHS = [f"{YEAR}-01", f"{YEAR}-02"]
+DAYS = pd.DatetimeIndex(MONTHS)
 
 
 @pytest.mark.parametrize(
@@ -39,9 +41,9 @@ def test_numbers_from_any_container(values):
         DAYS,
         DAYS.to_period("M"),
         list(DAYS.to_pydatetime()),
-        [datetime.date(1500, 1, 1), datetime.date(1500, 2, 1)],
-        ["1500-01", "1500-02"],
-        np.array(["1500-01", "1500-02"], "datetime64[M]"),
+        [datetime.date(YEAR, 1, 1), datetime.date(YEAR, 2, 1)],
+        MONTHS,
+        np.array(MONTHS, "datetime64[M]"),
         pl.Series(list(DAYS.date)),
     ],
     ids=lambda values: type(values).__name__,

@@ -197,4 +197,4 @@ def _arrow(cells: pd.Series) -> pa.Array:
 
 
 def _like(cells: pd.Series, text: pa.Array) -> pd.Series:
-    return pd.Series(pd.array(text, str), cells.index, name=cells.name)
+    return pd.Series(pd.array(text, TEXT), cells.index, name=cells.name)

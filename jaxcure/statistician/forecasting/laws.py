@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -30,21 +31,27 @@ def find_law(times: np.ndarray, y: np.ndarray, periods: list[float]) -> Rival | 
     """The simplest law that the rows obey, if there is one. `periods` are cycles already known."""
     centre, reach = (times[0] + times[-1]) / 2, np.ptp(times) / 2
     x, is_even = (times - centre) / reach, np.ptp(np.diff(times)) < 1e-6 * reach / len(times)
-    for link in (IDENTITY, LOG) if np.ptp(y) and y.min() > 0 else (IDENTITY,) * bool(np.ptp(y)):
+    links = (IDENTITY, LOG) if np.ptp(y) and y.min() > 0 else (IDENTITY,) * bool(np.ptp(y))
+
+    def attempts(link: Link) -> Iterator[Rival | None]:
         z = link.apply(y)
         tolerance = _EXACT * math.sqrt(np.mean(np.diff(z) ** 2))
-        if is_even and not _is_predictable(
-            z, tolerance, [p / (times[1] - times[0]) for p in periods]
-        ):
-            continue
+        steps = [period / (times[1] - times[0]) for period in periods] if is_even else []
+        if is_even and not _is_predictable(z, tolerance, steps):
+            return
         for degree, cycles, waves, error in _fits(x, z, [period / reach for period in periods]):
-            if error < tolerance:
-                line, size = Lin(location=centre, scale=1 / reach), float(z.std())
-                terms = [Product.of([line] * power) for power in range(1, degree + 1)]
-                terms += [Per(period * reach, 0.3) for period in cycles]
-                terms += [Cos(2 * math.pi * reach / frequency) for frequency in waves]
-                return Rival(Sum.of([*terms, WN(scale=max(error / size, 1e-6))]), link, 0.0)
-    return None
+            if not error < tolerance:
+                yield None
+                continue
+            line, size = Lin(location=centre, scale=1 / reach), float(z.std())
+            terms = [Product.of([line] * power) for power in range(1, degree + 1)]
+            terms += [Per(period * reach, 0.3) for period in cycles]
+            terms += [Cos(2 * math.pi * reach / frequency) for frequency in waves]
+            yield Rival(Sum.of([*terms, WN(scale=max(error / size, 1e-6))]), link, 0.0)
+
+    # The links take turns, or three slow sinusoids would pass for an exponential.
+    in_turn = chain.from_iterable(zip_longest(*map(attempts, links)))
+    return next(filter(None, in_turn), None)
 
 
 def _is_predictable(z: np.ndarray, tolerance: float, periods: list[float]) -> bool:

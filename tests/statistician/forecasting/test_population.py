@@ -153,3 +153,12 @@ def test_spikes_that_are_set_aside_still_widen_the_tails(rng):
     assert found["median"] == pytest.approx(100, abs=0.6)
     assert found["mean"] == pytest.approx(102, abs=0.8)
     assert found["q0.9"] < 104 < 125 < found["q0.99"]
+
+
+@pytest.mark.parametrize("start", ["1990", "2000", "2015"])
+def test_an_exponential_is_not_taken_for_slow_sinusoids(start):
+    table = pd.DataFrame(
+        {"month": pd.date_range(start, periods=80, freq="MS"), "y": 1.05 ** T[:80]}
+    )
+    found = jaxcure.forecast(table, 2, nonnegative=False)
+    np.testing.assert_allclose(found["median"], 1.05 ** T[80:82], rtol=1e-5)
