@@ -159,12 +159,11 @@ class Chains:
                 points[column] = cloud[:, gaps[:, member], member].clip(*self._bounds(column))
 
     def _bounds(self, column: int) -> tuple[float, float]:
-        outcome = self.conditionals[column].target.outcome
-        return (
-            (-np.inf, np.inf)
-            if self.sheet.fields[column].is_class
-            else (outcome.lower, outcome.upper)
-        )
+        field, outcome = self.sheet.fields[column], self.conditionals[column].target.outcome
+        if field.is_class:
+            return -np.inf, np.inf
+        is_factor = any(own.is_product and column in own.columns for own in self.relations)
+        return max(outcome.lower, field.grain) if is_factor else outcome.lower, outcome.upper
 
     def _possible(self, rows: np.ndarray, value: np.ndarray) -> np.ndarray:
         """Rounded, one cell of a relation at a time, with the rest taking up the difference."""

@@ -61,8 +61,11 @@ def fit_chains(
 
     firsts = list(each_column(first, targets, progress, 0.0, 0.25))
     odd = surprises(sheet, firsts, relations, rough.x, is_final=False)
-    for each in odd:  # so that a likely mistake misleads no model; the result keeps it as it is
-        start[each.row, each.column] = each.expected
+    if odd:  # so that a likely mistake misleads no model or fill; the result keeps it as it is
+        rows, columns = np.array([(each.row, each.column) for each in odd]).T
+        trusted = known.copy()
+        trusted[rows, columns] = [each.expected if each.size == np.inf else np.nan for each in odd]
+        [start[rows]] = Copula(sheet, trusted, rng).draws(rows, 1, rng)
     for own in firsts:
         if len(rows := np.flatnonzero(gaps[:, own.target.column])):
             predicted = own.response.at(own.rows(start[rows], rows))

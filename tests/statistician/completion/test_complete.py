@@ -83,7 +83,7 @@ def test_findings_and_surprises(mixed):
     assert sorted(found.surprises["column"]) == ["height", "weight"]
     for row, column, value, expected, *_ in found.surprises.itertuples(index=False):
         assert found.table.at[row, column] == value == given.at[row, column]
-        assert expected == pytest.approx(truth.at[row, column], rel=0.25)
+        assert expected == pytest.approx(truth.at[row, column], rel=0.12)
     assert json.loads(json.dumps(found.to_dict(), allow_nan=False))["filled"] == len(found.cells)
 
 
