@@ -177,12 +177,19 @@ class Chains:
             )
 
         for relation in reversed(self.relations):  # parts come before the totals that use them
+            was_free = is_free.copy()
             for column in [*relation.columns[:0:-1], relation.columns[0]]:
                 cells, free = value[:, relation.columns], is_free[:, relation.columns]
                 variances = free * np.where(np.arange(free.shape[1]), 1 / relation.weights**2, 1e12)
                 value[:, relation.columns] = np.where(
                     free, relation.obeyed(cells, variances), cells
                 )
+                settle(column)
+            for member, column in enumerate(relation.columns):  # where a bound stopped the last
+                cells = value[:, relation.columns]
+                is_off = was_free[:, column] & (np.abs(relation.excess(cells)) > relation.tolerance)
+                value[is_off, column] = relation.implied(cells[is_off], member)
+                is_free[:, column] = is_off
                 settle(column)
         for column in self.conditionals:
             settle(column)
