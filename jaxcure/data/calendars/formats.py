@@ -16,7 +16,7 @@ Formats = dict[str, bool]
 
 _TIME = re.compile(rf"({CLOCK})( ?[ap]m)?( ?(?:z|[-+]\d\d:?(?:\d\d)?))?$", re.IGNORECASE)
 _ZONE = r" ?(?:Z|[-+]\d\d:?(?:\d\d)?)$"
-_OFFSET = r":\d\d(?:\.\d+)?(?: ?[APap][Mm])? ?(?:Z|[-+]\d\d:?(?:\d\d)?)$"
+_OFFSET = r":\d\d(?:\.\d+)?(?: ?[APap][Mm])?" + _ZONE
 _END_OF_DAY = r"([ T]|^\d{8})24((?::?00){0,2})$"
 _WIDTHS = {"Y": 4, "G": 4, "j": 3, "q": 1} | dict.fromkeys("ymdHMSV", 2)
 

@@ -23,6 +23,8 @@ from jaxcure.statistician.settings import EFFORTS, Settings
 _WORTHWHILE_GAIN = 0.5
 _LONG_CYCLE_STEPS = 80
 _CLOSING_ROUNDS = 2
+_PROVEN = -2
+"""The rarity of a kernel that has already done well, which is below that of any move."""
 
 
 class Search:
@@ -59,7 +61,9 @@ class Search:
                 for rank, start in enumerate(starts.whole(template))
             ]
             ahead = (
-                [Move(each, -2) for each in head_starts(forecaster, problem)] if forecaster else []
+                [Move(each, _PROVEN) for each in head_starts(forecaster, problem)]
+                if forecaster
+                else []
             )
             moves += ahead
             size = max(len(self.language.starts), self.effort.field // 3) + len(ahead)
@@ -135,7 +139,7 @@ class Search:
         unmoved = [
             Candidate(each, parent.kernel) for each in self.problems if each is not parent.problem
         ]
-        again = [Move(each, -2) for each in self._memory.offers(parent.kernel)]
+        again = [Move(each, _PROVEN) for each in self._memory.offers(parent.kernel)]
         moved = self._field(parent.problem, [*again, *moves], self.effort.field // parents, parent)
         return unmoved + [parent.child(kernel) for kernel in moved]
 
@@ -149,7 +153,7 @@ class Search:
             if len(field) == size:
                 break
             kernel = self.tidy(move.kernel, problem)
-            if parent and move.rarity > -2 and not self._memory.is_new(parent.kernel, kernel):
+            if parent and move.rarity > _PROVEN and not self._memory.is_new(parent.kernel, kernel):
                 continue
             if has_noise(kernel) or problem.noise.all() or not problem.conventions.needs_noise:
                 field.setdefault(start_key(kernel), kernel)
